@@ -1,0 +1,1 @@
+"""The Analysis, the catalogue of methods and the study runner."""

@@ -1,0 +1,1 @@
+"""What the co-occurrence and order pages compute."""

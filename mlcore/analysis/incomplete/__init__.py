@@ -1,0 +1,1 @@
+"""What the Missing labels page computes."""

@@ -1,0 +1,1 @@
+"""Label co-occurrence, chain orders, links, scoring, search and baselines."""

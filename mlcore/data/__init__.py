@@ -1,0 +1,1 @@
+"""Datasets, readers, hierarchies, planted data and samples."""

@@ -1,0 +1,120 @@
+"""A dataset as it was read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlcore.data.labels import Labels
+from mlcore.runtime.digest import digest
+
+Features = pd.DataFrame | sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Rows with features and labels.
+
+    features: the columns as read, a DataFrame, or a CSR array whose column names are in `sparse_names`.
+    row_names: one distinct name per row; saved decisions about rows are keyed by it.
+    hierarchy: parent → child over the label names, under one root, `hierarchy.graph["root"]`, that has no label
+        column. A node's "name" attribute, where it has one, is what people call it.
+    groups: rows with the same value stay in one fold.
+    split: "train", "valid" or "test" per row, where a split was published.
+    owner: whose upload this is. It enters the digest, so that visitors never share a cached result.
+    """
+
+    name: str
+    features: Features
+    labels: Labels
+    row_names: pd.Index
+    sparse_names: tuple[str, ...] = ()
+    hierarchy: nx.DiGraph | None = None
+    groups: np.ndarray | None = None
+    split: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    owner: str = ""
+
+    def __repr__(self) -> str:
+        rows, labels = self.labels.shape
+        return f"Dataset({self.name!r}: {rows:,} rows, {self.features.shape[1]:,} feature columns, {labels:,} labels)"
+
+    @property
+    def n_rows(self) -> int:
+        return self.labels.shape[0]
+
+    @property
+    def Y(self) -> pd.DataFrame:
+        """A column per label: 1, 0 or NaN. Built on each use."""
+        return self.labels.frame()
+
+    @property
+    def X(self) -> Any:
+        """The features of all rows as a float array or CSR, with NaN where a value is missing."""
+        return self._encoded[0]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names of the columns of `X`."""
+        return self._encoded[1]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The feature columns as read."""
+        if isinstance(self.features, pd.DataFrame):
+            return self.features
+        columns = self.features.tocsc()
+        zero_filled = pd.SparseDtype(float, 0.0)
+        return pd.DataFrame(
+            {
+                name: pd.arrays.SparseArray(columns[:, [j]].toarray().ravel(), dtype=zero_filled)
+                for j, name in enumerate(self.sparse_names)
+            }
+        )
+
+    def feature_rows(self, rows: np.ndarray) -> Features:
+        """The features of these row positions, as a pipeline takes them."""
+        return self.features.iloc[rows] if isinstance(self.features, pd.DataFrame) else self.features[rows]
+
+    def encoder(self) -> Any:
+        """An unfitted transformer from `features` to numbers, with `get_feature_names_out`. It keeps NaN."""
+        from mlcore.data.encoding import FeatureEncoder  # scikit-learn is slow to import
+
+        return FeatureEncoder(sparse_names=self.sparse_names)
+
+    def select(self, rows: np.ndarray | None = None, labels: Sequence[str] | None = None) -> "Dataset":
+        """These row positions and label names. Choosing labels drops the hierarchy."""
+        changes: dict[str, Any] = {}
+        columns = None
+        if labels is not None:
+            position = {name: j for j, name in enumerate(self.labels.names)}
+            columns = [position[name] for name in labels]
+            changes["hierarchy"] = None
+        if rows is not None:
+            changes["features"] = self.feature_rows(rows)
+            for name in ("row_names", "groups", "split"):
+                values = getattr(self, name)
+                changes[name] = None if values is None else values[rows]
+        part = replace(self, labels=self.labels.select(rows, columns), **changes)
+        return part.known_as(self.digest, rows, columns)
+
+    def known_as(self, *origin: Any) -> "Dataset":
+        """Take the digest from values that wholly determine this dataset, which saves reading it through."""
+        self.__dict__["digest"] = digest(*origin, self.owner)
+        return self
+
+    @cached_property
+    def digest(self) -> str:
+        """Differs whenever anything in the dataset differs."""
+        graph = self.hierarchy and (list(self.hierarchy.nodes(data="name")), list(self.hierarchy.edges))
+        return digest([getattr(self, field.name) for field in fields(self) if field.name != "hierarchy"], graph)
+
+    @cached_property
+    def _encoded(self) -> tuple[Any, list[str]]:
+        encoder = self.encoder()
+        return encoder.fit_transform(self.features), list(encoder.get_feature_names_out())

@@ -1,0 +1,128 @@
+"""A label matrix of yes, no and unknown, stored compactly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlcore.data.errors import DataError
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Rows × labels. A cell is on, unknown or else off.
+
+    `on` and `unknown` are boolean CSR arrays. A row in `unlabelled` is unknown throughout and has no entry in either.
+    """
+
+    names: tuple[str, ...]
+    on: sparse.csr_array
+    unknown: sparse.csr_array
+    unlabelled: np.ndarray
+
+    @classmethod
+    def of(cls, Y: Any, names: Sequence[str] | None = None) -> "Labels":
+        """From an array, sparse matrix or DataFrame of 1, 0 and NaN."""
+        if isinstance(Y, Labels):
+            return Y
+        if sparse.issparse(Y):
+            cells = sparse.csr_array(Y)
+            found = _names(Y, cells.shape[1])
+            _check_cells(cells.data)
+            on, unknown = (_where(cells, keep) for keep in (cells.data == 1, np.isnan(cells.data)))
+        else:
+            values, found = label_array(Y)
+            on, unknown = _compress(values == 1), _compress(np.isnan(values))
+        unlabelled = (np.diff(unknown.indptr) == unknown.shape[1]) & (unknown.shape[1] > 0)
+        if unlabelled.any():
+            unknown = _where(unknown, np.repeat(~unlabelled, np.diff(unknown.indptr)))
+        return cls(found if names is None else tuple(names), on, unknown, unlabelled)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.on.shape
+
+    @cached_property
+    def positives(self) -> np.ndarray:
+        """The number of rows in which each label is on."""
+        return np.bincount(self.on.indices, minlength=self.shape[1])
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """The number of rows in which each label is known."""
+        return int((~self.unlabelled).sum()) - np.bincount(self.unknown.indices, minlength=self.shape[1])
+
+    def select(self, rows: np.ndarray | None = None, columns: Sequence[int] | np.ndarray | None = None) -> "Labels":
+        """These row and column positions. A row with nothing known among the columns becomes unlabelled."""
+        names, on, unknown, unlabelled = self.names, self.on, self.unknown, self.unlabelled
+        if rows is not None:
+            on, unknown, unlabelled = on[rows], unknown[rows], unlabelled[rows]
+        if columns is not None:
+            columns = np.asarray(columns, dtype=np.intp)
+            names, on, unknown = tuple(names[j] for j in columns), on[:, columns], unknown[:, columns]
+            per_row = np.diff(unknown.indptr)
+            blank = (per_row == len(names)) & (per_row > 0)
+            unknown, unlabelled = _where(unknown, np.repeat(~blank, per_row)), unlabelled | blank
+        return Labels(names, on, unknown, unlabelled)
+
+    def dense(self, dtype: Any = np.float64) -> np.ndarray:
+        """An array of 1, 0 and NaN."""
+        values = np.zeros(self.shape, dtype)
+        values[self.on.nonzero()] = 1
+        values[self.unknown.nonzero()] = np.nan
+        values[self.unlabelled] = np.nan
+        return values
+
+    def frame(self) -> pd.DataFrame:
+        """A DataFrame of 1, 0 and NaN with a column per label."""
+        return pd.DataFrame(self.dense(), columns=list(self.names), copy=False)
+
+
+def label_array(Y: Any) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Any label matrix as floats (1, 0, NaN) with its label names, which are positions where it has none."""
+    if isinstance(Y, Labels):
+        return Y.dense(), Y.names
+    if isinstance(Y, pd.Series):
+        Y = Y.to_frame()
+    try:
+        if isinstance(Y, pd.DataFrame):
+            values = Y.to_numpy(dtype=float, na_value=np.nan)
+        else:
+            values = np.asarray(Y.toarray() if sparse.issparse(Y) else Y, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"Labels must be 1, 0 or NaN for unknown: {error}.") from None
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2:
+        raise DataError(f"Labels must be a table of rows × labels, not an array of {values.ndim} dimensions.")
+    _check_cells(values)
+    return values, _names(Y, values.shape[1])
+
+
+def _names(Y: Any, count: int) -> tuple[str, ...]:
+    return tuple(map(str, Y.columns if isinstance(Y, pd.DataFrame) else range(count)))
+
+
+def _check_cells(values: np.ndarray) -> None:
+    other = (values != 0) & (values != 1) & (values == values)
+    if other.any():
+        raise DataError(f"Labels must be 1, 0 or NaN for unknown, but one is {values[other][0]:g}.")
+
+
+def _compress(mask: np.ndarray) -> sparse.csr_array:
+    """A dense mask as CSR, several times faster than SciPy's route through coordinates."""
+    cells = np.flatnonzero(mask)
+    rows, columns = mask.shape
+    indptr = np.searchsorted(cells, np.arange(rows + 1) * columns)
+    return sparse.csr_array((np.ones(len(cells), bool), cells % max(columns, 1), indptr), shape=mask.shape)
+
+
+def _where(matrix: sparse.csr_array, keep: np.ndarray) -> sparse.csr_array:
+    """The stored cells of `matrix` for which `keep` holds."""
+    kept = sparse.csr_array((keep, matrix.indices, matrix.indptr), shape=matrix.shape, copy=True)
+    kept.eliminate_zeros()
+    return kept

@@ -1,0 +1,1 @@
+"""Metrics, folds, thresholds and significance."""

@@ -1,0 +1,1 @@
+"""Saved analyses, reports and tables."""

@@ -1,0 +1,1 @@
+"""HierASFC, other selectors and the top-down classifier."""

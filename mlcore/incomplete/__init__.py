@@ -1,0 +1,1 @@
+"""ILDLR, masks and baselines for labels with unknown cells."""

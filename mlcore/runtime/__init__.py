@@ -1,0 +1,1 @@
+"""Progress, cancelling, threads, digests and the result cache."""

@@ -1,0 +1,1 @@
+"""The only part of mlcore that draws with Streamlit."""
