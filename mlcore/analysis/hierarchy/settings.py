@@ -1,0 +1,30 @@
+"""What a user decides on the Hierarchy page."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mlcore.runtime.settings import Settings
+
+
+class Weighting(Settings):
+    """The settings that change HierASFC's weights.
+
+    `lam` is λ for every class, as in the paper. Without it each class takes `lam_share` of the λ that zeroes it.
+    """
+
+    lam: float | None = Field(None, gt=0, le=1e6)
+    lam_share: float = Field(0.1, gt=0, le=1)
+    alpha: float = Field(0.01, ge=0, le=1000)
+    solver: Literal["exact", "paper"] = "exact"
+
+
+class HierarchySettings(Settings):
+    """Only `weighting` refits the weights; `keep` and `learner` refit the classifier; the rest choose a view."""
+
+    weighting: Weighting = Weighting()
+    keep: float = Field(0.2, gt=0, le=1)
+    learner: Literal["svm", "ridge"] = "svm"
+    node: str | None = None
+    feature: str | None = None
+    colour: Literal["rows", "score"] = "rows"
