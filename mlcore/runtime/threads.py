@@ -1,13 +1,15 @@
 """Independent pieces of numerical work, spread over threads."""
 
 import contextvars
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 from mlcore.runtime.progress import step, track
 
@@ -16,6 +18,31 @@ R = TypeVar("R")
 
 _share: contextvars.ContextVar[int | None] = contextvars.ContextVar("share", default=None)
 all_cores = cache(joblib.cpu_count)
+
+
+class _Blas:
+    """Keeps BLAS to one thread while several of ours are busy: its pool would spin against them."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._busy = 0
+        self._controller: Any = None
+        self._limit: Any = None
+
+    def count(self, change: int) -> None:
+        with self._guard:
+            self._busy += change
+            if self._busy > 1 and not self._limit:
+                import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded to be found
+
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            elif self._busy <= 1 and self._limit:
+                self._limit.restore_original_limits()
+                self._limit = None
+
+
+_blas = _Blas()
 
 
 def cores() -> int:
@@ -27,9 +54,11 @@ def cores() -> int:
 def core_share(count: int) -> Iterator[None]:
     """Hold the enclosed code to `count` threads."""
     token = _share.set(max(count, 1))
+    _blas.count(+1)
     try:
         yield
     finally:
+        _blas.count(-1)
         _share.reset(token)
 
 
@@ -47,8 +76,9 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], text: str = "") -
             return function(item)
 
     pool = ThreadPoolExecutor(min(cores(), len(work)))
-    try:
-        futures = [pool.submit(contextvars.copy_context().run, run, item) for item in work]
-        return [future.result() for future in track(futures, text)]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with core_share(1):
+        try:
+            futures = [pool.submit(contextvars.copy_context().run, run, item) for item in work]
+            return [future.result() for future in track(futures, text)]
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,57 @@
+"""The Analysis: everything that a user has decided about one dataset."""
+
+from pydantic import Field
+
+from mlcore.analysis.benchmark.settings import BenchmarkSettings
+from mlcore.analysis.chains.settings import ChainSettings
+from mlcore.analysis.hierarchy.settings import HierarchySettings
+from mlcore.analysis.incomplete.settings import IncompleteSettings
+from mlcore.data.options import ReadOptions
+from mlcore.runtime.settings import Settings
+
+
+class SourceRef(Settings):
+    """An uploaded file, by its name and digest."""
+
+    name: str
+    digest: str
+
+
+class Evaluation(Settings):
+    """How rows are divided for scoring.
+
+    held_back: the share of rows kept out of every live score, chosen by row name or group.
+    keep_split: where the data has a published split, its test rows are the ones held back or, for a hierarchy, scored.
+    max_rows: work on a random sample of this many rows.
+    """
+
+    seed: int = Field(0, ge=0, le=2**31 - 1)
+    folds: int = Field(5, ge=2, le=20)
+    held_back: float = Field(0.2, ge=0, le=0.5)
+    keep_split: bool = True
+    max_rows: int | None = Field(None, ge=10)
+
+
+class Analysis(Settings):
+    """A sample's key or uploaded sources, how to read them, and each page's settings.
+
+    Labels are referred to by name and rows by row name, so that reading again keeps whatever still applies.
+
+    labels: the labels of the flat pages; if empty, the `top_labels` commonest, or a number that suits the dataset.
+    label: the selected label or class, shared by all pages.
+    tabs: the open tab of each set of tabs.
+    """
+
+    sample: str | None = None
+    sources: tuple[SourceRef, ...] = ()
+    reading: ReadOptions = ReadOptions()
+    evaluation: Evaluation = Evaluation()
+    labels: tuple[str, ...] = ()
+    top_labels: int | None = Field(None, ge=1)
+    label: str | None = None
+    tabs: dict[str, str] = Field(default_factory=dict)
+
+    chains: ChainSettings = ChainSettings()
+    incomplete: IncompleteSettings = IncompleteSettings()
+    hierarchy: HierarchySettings = HierarchySettings()
+    benchmark: BenchmarkSettings = BenchmarkSettings()

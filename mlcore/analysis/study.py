@@ -1,0 +1,93 @@
+"""The one runner of comparisons: datasets × methods × folds."""
+
+import contextvars
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from mlcore.analysis.method import Method
+from mlcore.analysis.problem import Problem
+from mlcore.data.errors import DataError
+from mlcore.evaluation.significance import Difference, paired_difference
+from mlcore.runtime.cache import memo
+from mlcore.runtime.progress import publish, report, step
+from mlcore.runtime.threads import core_share, cores
+
+KEYS = ["dataset", "method", "fold"]
+
+
+@dataclass(frozen=True)
+class Study:
+    """`cells` has a row per dataset, method and fold: its metrics and "seconds", or else its "error"."""
+
+    cells: pd.DataFrame
+    planned: int
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.cells.loc[self.cells["error"] != "", [*KEYS, "error"]]
+
+    def summary(self, statistic: str = "mean") -> pd.DataFrame:
+        """A statistic of each metric over the folds, indexed by dataset and method."""
+        return self.cells.drop(columns=["fold", "error"]).groupby(KEYS[:2], sort=False).agg(statistic)
+
+    def difference(self, first: str, second: str, metric: str, higher_is_better: bool = True) -> Difference:
+        """The paired difference between two methods in a study of one dataset."""
+        folds = self.cells.pivot(index="fold", columns="method", values=metric)
+        return paired_difference(folds[first], folds[second], higher_is_better)
+
+    def complete(self) -> "Study":
+        """This study, unless a cell failed: then that cell's error is raised."""
+        if len(self.failures):
+            raise DataError(self.failures["error"].iloc[0])
+        return self
+
+
+@memo
+def run_study(problems: Sequence[Problem], methods: Sequence[Method]) -> Study:
+    """Evaluate each method on each problem's folds. A failing cell is recorded and the rest go on.
+
+    The study so far is published as cells finish.
+    """
+    plan = [(problem, method, fold) for problem in problems for method in methods for fold in _folds(problem)]
+    done: dict[int, dict[str, Any]] = {}
+    study = Study(pd.DataFrame(columns=[*KEYS, "error"]), len(plan))
+    parallel = joblib.Parallel(cores(), prefer="threads", return_as="generator_unordered", batch_size=1)
+    context, share = contextvars.copy_context(), max(cores() // max(len(plan), 1), 1)
+    cells = (joblib.delayed(context.copy().run)(_numbered_cell, i, share, *cell) for i, cell in enumerate(plan))
+    for position, cell in parallel(cells):
+        done[position] = cell
+        study = Study(pd.DataFrame([done[i] for i in sorted(done)]), len(plan))
+        publish(study)
+        report(len(done) / len(plan), f"{len(done)} of {len(plan)} fits")
+    return study
+
+
+def _folds(problem: Problem) -> range:
+    return range(1 if problem.published else problem.folds)
+
+
+def _numbered_cell(position: int, share: int, problem: Problem, method: Method, fold: int) -> tuple[int, Any]:
+    cell = {"dataset": problem.dataset.name, "method": method.title, "fold": fold, "error": ""}
+    try:
+        with core_share(share), step(0, 0):
+            return position, cell | _evaluate(problem, method, fold)
+    except DataError as error:
+        return position, cell | {"error": str(error), "seconds": np.nan}
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed on %s", method.title, problem.dataset.name)
+        return position, cell | {"error": f"{type(error).__name__}: {error}", "seconds": np.nan}
+
+
+@memo
+def _evaluate(problem: Problem, method: Method, fold: int) -> dict[str, float]:
+    train, test = problem.splits[fold]
+    start = time.perf_counter()
+    scores = method.evaluate(problem, train, test)
+    return {"seconds": time.perf_counter() - start} | scores

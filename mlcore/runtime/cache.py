@@ -1,0 +1,112 @@
+"""One bounded cache of results, keyed by the full digest of what they were computed from."""
+
+import functools
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from mlcore.runtime.digest import digest
+from mlcore.runtime.progress import checkpoint
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+BUDGET_BYTES = 1 << 30
+# Charging small results a minimum also bounds how many there are.
+LEAST_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Any
+    owner: str
+    size: int
+
+
+_entries: LRUCache[str, Entry] = LRUCache(BUDGET_BYTES, getsizeof=lambda entry: entry.size)
+_computing: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
+_guard = threading.RLock()
+
+
+def memo(function: Callable[P, R]) -> Callable[P, R]:
+    """Compute each result once, however many threads ask for it. Callers must not change what they get."""
+
+    @functools.wraps(function)
+    def cached(*args: P.args, **kwargs: P.kwargs) -> R:
+        key = call_key(function, args, kwargs)
+        with _guard:
+            lock = _computing.setdefault(key, threading.Lock())
+        while not lock.acquire(timeout=0.1):
+            checkpoint()
+        try:
+            if entry := lookup(key):
+                return entry.value
+            value = function(*args, **kwargs)
+            size = min(max(_bytes_held(value), LEAST_BYTES), BUDGET_BYTES // 2)
+            with _guard:
+                _entries[key] = Entry(value, _owner((*args, *kwargs.values())), size)
+            return value
+        finally:
+            lock.release()
+
+    return cached
+
+
+def call_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    """The cache key of a call."""
+    return digest(function.__module__, function.__qualname__, args, sorted(kwargs.items()))
+
+
+def lookup(key: str) -> Entry | None:
+    """The finished result under `key`, if there is one."""
+    with _guard:
+        return _entries.get(key)
+
+
+def forget(owner: str | None = None) -> None:
+    """Drop the results computed from one visitor's uploads, or all results."""
+    with _guard:
+        for key in [key for key in _entries if owner is None or _peek(key).owner == owner]:
+            del _entries[key]
+
+
+def _peek(key: str) -> Entry:
+    # LRUCache's own look-up would mark the entry as recently used.
+    return super(LRUCache, _entries).__getitem__(key)
+
+
+def _owner(arguments: Any) -> str:
+    if isinstance(arguments, tuple | list):
+        return next(filter(None, map(_owner, arguments)), "")
+    owner = None if isinstance(arguments, pd.DataFrame | pd.Series) else getattr(arguments, "owner", None)
+    return owner or ""
+
+
+def _bytes_held(result: Any) -> int:
+    """Roughly the memory that a result keeps alive, apart from the datasets that its visitor holds anyway."""
+    total, seen, pending = 0, set(), [result]
+    while pending:
+        value = pending.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, np.ndarray):
+            total += value.nbytes
+        elif isinstance(value, pd.DataFrame | pd.Series):
+            total += int(np.sum(value.memory_usage()))
+        elif isinstance(value, dict):
+            pending += list(value.values())
+        elif isinstance(value, tuple | list):
+            pending += value
+        elif hasattr(value, "__dict__") and not callable(value) and not hasattr(value, "owner"):
+            pending.append(vars(value))
+        else:
+            total += sys.getsizeof(value)
+    return total
