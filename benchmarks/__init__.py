@@ -1,0 +1,1 @@
+"""Timings and accuracy studies. `make bench` runs the timings."""

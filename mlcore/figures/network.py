@@ -1,0 +1,102 @@
+"""An undirected graph of labels."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, Chart, figure, safe, short, tint
+
+NAMED_NODES = 40
+WIDTHS = 4
+HIDDEN_AXIS = {"visible": False}
+
+Places = Mapping[Hashable, Any]
+
+
+def place_nodes(graph: nx.Graph) -> Places:
+    """Evenly spread positions in which linked nodes lie close together."""
+    if len(graph) < 3:
+        return nx.circular_layout(graph)
+    hops = nx.floyd_warshall_numpy(graph, weight=None)
+    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
+    # Stress majorisation; the root flattens long paths, which leaves room for the names.
+    target = np.sqrt(hops)
+    xy = np.array(list(nx.circular_layout(graph).values()))
+    for _ in range(150):
+        apart = np.hypot(xy[:, None, 0] - xy[:, 0], xy[:, None, 1] - xy[:, 1])
+        pull = target / np.maximum(apart, 1e-9)
+        xy = (pull.sum(axis=1)[:, None] * xy - pull @ xy) / len(xy)
+    return dict(zip(graph, xy, strict=True))
+
+
+def network(
+    graph: nx.Graph, title: str, alt: str, places: Places | None = None, selected: str | None = None, height: int = 520
+) -> Chart:
+    """Edges are as wide as their "weight" (orange and dotted if negative), nodes as large as their "size".
+
+    A click on a node gives its name as customdata.
+    """
+    places = places or place_nodes(graph)
+    edges = nx.to_pandas_edgelist(graph, "first", "second").reindex(columns=["first", "second", "weight"])
+    weights = edges["weight"].to_numpy(float)
+    band = np.ceil(WIDTHS * np.abs(weights) / (np.abs(weights).max(initial=0) or 1)) * np.sign(weights)
+    ends = np.full((len(edges), 3, 2), np.nan)
+    for k, column in enumerate(("first", "second")):
+        ends[:, k] = np.reshape([places[name] for name in edges[column]], (-1, 2))
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": ends[band == level, :, 0].ravel(),
+            "y": ends[band == level, :, 1].ravel(),
+            "line": {
+                "width": 1.2 * abs(level),
+                "color": tint(POSITIVE if level > 0 else NEGATIVE, 0.25 + 0.1 * abs(level)),
+                "dash": "solid" if level > 0 else "dot",
+            },
+            "hoverinfo": "skip",
+        }
+        for level in np.unique(band).tolist()
+    ]
+    middles = ends[:, :2].mean(axis=1)
+    traces.append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": middles[:, 0],
+            "y": middles[:, 1],
+            "marker": {"color": "rgba(0,0,0,0)"},
+            "hovertext": [f"{safe(a)}<br>{safe(b)}<br>{title}: {w:.3f}" for a, b, w in edges.itertuples(index=False)],
+            "hoverinfo": "text",
+        }
+    )
+    nodes = list(graph)
+    sizes = np.array([size for _, size in graph.nodes(data="size", default=1)], float)
+    named = set(np.argsort([-graph.degree(name) for name in nodes], kind="stable")[:NAMED_NODES].tolist())
+    xy = np.reshape([places[name] for name in nodes], (-1, 2))
+    traces.append(
+        {
+            "type": "scatter",
+            "mode": "markers+text",
+            "x": xy[:, 0],
+            "y": xy[:, 1],
+            "text": [short(name) if i in named or name == selected else "" for i, name in enumerate(nodes)],
+            "textposition": "top center",
+            "textfont": {"size": 12 if len(nodes) <= 25 else 10},
+            "cliponaxis": False,
+            "hovertext": [safe(name) for name in nodes],
+            "hoverinfo": "text",
+            "customdata": [[name] for name in nodes],
+            "marker": {
+                "size": (7 + 15 * np.sqrt(sizes / (sizes.max(initial=0) or 1))).tolist(),
+                "color": [RED if name == selected else BLUE if graph.degree(name) else GREY for name in nodes],
+                "symbol": ["diamond" if name == selected else "circle" for name in nodes],
+                "opacity": 1,
+            },
+        }
+    )
+    margin = {"l": 70, "r": 70, "t": 24, "b": 10}
+    drawn = figure(traces, height, xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, showlegend=False, margin=margin)
+    return Chart(drawn, alt, edges.rename(columns={"weight": title}))

@@ -1,0 +1,108 @@
+"""One look for every chart. Colours are mid-toned or translucent, so that they suit light and dark pages alike."""
+
+import html
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+BLUE, ORANGE, GREEN, PURPLE, RED, TEAL = "#3b82d6", "#e8862e", "#2fa37c", "#9468cf", "#d9534f", "#2aa7b8"
+GOLD, PINK, GREY = "#c9a227", "#d670ad", "#8a919c"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, TEAL, PINK, GOLD, RED, GREY)
+POSITIVE, NEGATIVE = BLUE, ORANGE
+SHOWN_CHARACTERS = 28
+
+
+def tint(colour: str, opacity: float) -> str:
+    """A #rrggbb colour made translucent."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+FAINT = tint(GREY, 0.25)
+SEQUENTIAL = [[0, tint(BLUE, 0.04)], [1, tint(BLUE, 0.92)]]
+DIVERGING = [[0, tint(NEGATIVE, 0.92)], [0.4999, tint(NEGATIVE, 0.03)], [0.5, tint(BLUE, 0.03)], SEQUENTIAL[1]]
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a kind of label cell is drawn: never by colour alone."""
+
+    name: str
+    colour: str
+    glyph: str
+    symbol: str
+
+
+ON = Look("on", BLUE, "●", "circle")
+OFF = Look("off", tint(GREY, 0.12), "·", "circle-open")
+UNKNOWN = Look("unknown", tint(GOLD, 0.4), "?", "square-open")
+INFERRED = Look("inferred", PURPLE, "◆", "diamond")
+MISTAKE = Look("mistake", RED, "✕", "x")
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure, what it shows in words, and its numbers."""
+
+    figure: go.Figure
+    alt: str
+    table: pd.DataFrame
+
+
+def safe(name: Any) -> str:
+    """A user's text as Plotly must be given it to show it as typed."""
+    return html.escape(str(name), quote=False)
+
+
+def short(name: Any, characters: int = SHOWN_CHARACTERS) -> str:
+    """`safe`, cut in the middle if long. Put the whole name in the hover text."""
+    text = str(name)
+    if len(text) > characters:
+        text = f"{text[: (characters - 1) // 2]}…{text[-(characters // 2) :]}"
+    return safe(text)
+
+
+def name_axis(names: Iterable[Any], most_ticks: int = 60, **settings: Any) -> dict[str, Any]:
+    """An axis whose categories are `safe(name)`, in this order. With more names than ticks, every k-th is written."""
+    names = list(names)
+    ticks = np.arange(0, len(names), max(-(-len(names) // most_ticks), 1))
+    return {
+        "type": "category",
+        "categoryorder": "array",
+        "categoryarray": [safe(name) for name in names],
+        "tickmode": "array",
+        "tickvals": [safe(names[i]) for i in ticks],
+        "ticktext": [short(names[i]) for i in ticks],
+        "showgrid": False,
+        "automargin": True,
+        **settings,
+    }
+
+
+def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure:
+    """A figure in the house style. Traces are dictionaries with a "type"; they skip Plotly's slow validation."""
+    house = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+        "colorway": list(PALETTE),
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "closest",
+        "hoverlabel": {"namelength": -1},
+        # Streamlit's default template holds placeholder colours that mean nothing in a report or a notebook.
+        "template": {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}},
+    }
+    return go.Figure({"data": list(traces), "layout": house | layout}, _validate=False)
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    """A numeric axis. `title` is the product's own text, or already `safe`."""
+    return {"title": {"text": title}, "automargin": True, "zeroline": False, **settings}
+
+
+_AXIS = {"automargin": True, "gridcolor": FAINT, "zerolinecolor": FAINT}

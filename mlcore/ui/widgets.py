@@ -1,0 +1,71 @@
+"""Widgets whose value lives in the analysis, so that it survives page switches, links and saving."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+from pydantic import ValidationError
+
+from mlcore.ui import state
+
+_STORED = object()
+
+
+def bound(path: str, shown: Any = _STORED, store: Callable[[Any], Any] | None = None) -> dict[str, Any]:
+    """The arguments that tie a widget to a field of the analysis: `st.slider("n", 2, 12, **bound("chains.rule.n"))`.
+
+    shown: what the widget shows, where that is not the stored value (unset, or not valid for this dataset).
+    store: turns the widget's value into the field's.
+    """
+    key = f"bound:{path}"
+
+    def keep() -> None:
+        value = st.session_state[key]
+        try:
+            state.change(path, store(value) if store else value)
+        except ValidationError:
+            st.toast("That value is out of range, so the earlier one stays.")
+
+    return mirror(key, state.analysis().at(path) if shown is _STORED else shown, keep)
+
+
+def mirror(key: str, value: Any, on_change: Callable[[], None]) -> dict[str, Any]:
+    """The arguments for a widget that shows `value`, which is kept somewhere else."""
+    # Setting an unchanged value would pull a slider back while it is being dragged.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": on_change}
+
+
+def choose(label: str, path: str, options: Sequence[Any] | Mapping[Any, str], default: Any = None, **more: Any) -> Any:
+    """A bound select box, safe for users' text. It shows `default`, or the first option, if the stored one is gone."""
+    values = list(options)
+    stored = state.analysis().at(path)
+    shown = next((value for value in (stored, default) if value in values), values[0] if values else None)
+    if isinstance(options, Mapping):
+        more["format_func"] = options.__getitem__
+    return st.selectbox(label, values, **bound(path, shown), **more)
+
+
+def segments(label: str, path: str, options: Mapping[Any, str], **more: Any) -> Any:
+    """A bound row of buttons. Their titles render Markdown, so they must be the product's own words."""
+    stored = state.analysis().at(path)
+    shown = stored if stored in options else next(iter(options))
+    return st.segmented_control(
+        label, list(options), format_func=options.__getitem__, required=True, **bound(path, shown), **more
+    )
+
+
+def tabs(name: str, sections: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs of which only the open one is computed and drawn."""
+    key, titles = f"tabs:{name}", list(sections)
+    opened = state.analysis().tabs.get(name, "")
+
+    def keep() -> None:
+        state.change("tabs", state.analysis().tabs | {name: st.session_state[key]})
+
+    drawn = st.tabs(titles, **mirror(key, opened if opened in sections else titles[0], keep))
+    for title, tab in zip(titles, drawn, strict=True):
+        if tab.open:
+            with tab:
+                sections[title]()

@@ -1,0 +1,3 @@
+from mlcore.ui import page
+
+page.begin("benchmark", "")

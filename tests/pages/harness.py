@@ -1,0 +1,39 @@
+"""Running a page without a browser."""
+
+import html
+import re
+import time
+
+from streamlit.testing.v1 import AppTest
+
+from mlcore.runtime.paths import app_folder
+from mlcore.ui.visit import Visit
+
+TIMEOUT = 120
+
+
+def open_page(name, visit=None, sample=None):
+    """The page after all its jobs have finished, for a Visit or on a sample."""
+    app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=TIMEOUT)
+    app.session_state["visit"] = visit or (Visit(current=sample) if sample else Visit())
+    return settle(app.switch_page(f"pages/{name}.py"))
+
+
+def settle(app):
+    """Run until no job is left, and check that nothing failed."""
+
+    for _ in range(10 * TIMEOUT):
+        app.run()
+        assert not app.exception, app.exception[0].stack_trace
+        if not app.get("progress"):
+            break
+        time.sleep(0.1)
+    assert not app.get("progress")
+    assert "a fault in Labelweave" not in words(app)
+    return app
+
+
+def words(app):
+    """The findings, captions and alerts of the page."""
+
+    return "\n".join(html.unescape(re.sub("<[^>]+>", "", element.proto.body)) for element in app.get("html"))
