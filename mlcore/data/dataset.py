@@ -11,6 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from mlcore.data.labels import Labels
+from mlcore.data.reading import Reading
+from mlcore.data.table import sparse_frame
 from mlcore.runtime.digest import digest
 
 Features = pd.DataFrame | sparse.csr_array
@@ -27,6 +29,7 @@ class Dataset:
     groups: rows with the same value stay in one fold.
     split: "train", "valid" or "test" per row, where a split was published.
     owner: whose upload this is. It enters the digest, so that visitors never share a cached result.
+    reading: for a dataset read from files, the role of each column and the decisions behind `notes`.
     """
 
     name: str
@@ -39,6 +42,7 @@ class Dataset:
     split: np.ndarray | None = None
     notes: tuple[str, ...] = ()
     owner: str = ""
+    reading: Reading | None = None
 
     def __repr__(self) -> str:
         rows, labels = self.labels.shape
@@ -68,14 +72,7 @@ class Dataset:
         """The feature columns as read."""
         if isinstance(self.features, pd.DataFrame):
             return self.features
-        columns = self.features.tocsc()
-        zero_filled = pd.SparseDtype(float, 0.0)
-        return pd.DataFrame(
-            {
-                name: pd.arrays.SparseArray(columns[:, [j]].toarray().ravel(), dtype=zero_filled)
-                for j, name in enumerate(self.sparse_names)
-            }
-        )
+        return sparse_frame(self.features, self.sparse_names)
 
     def feature_rows(self, rows: np.ndarray) -> Features:
         """The features of these row positions, as a pipeline takes them."""
@@ -112,7 +109,8 @@ class Dataset:
     def digest(self) -> str:
         """Differs whenever anything in the dataset differs."""
         graph = self.hierarchy and (list(self.hierarchy.nodes(data="name")), list(self.hierarchy.edges))
-        return digest([getattr(self, field.name) for field in fields(self) if field.name != "hierarchy"], graph)
+        plain = [field.name for field in fields(self) if field.name not in ("hierarchy", "reading")]
+        return digest([getattr(self, name) for name in plain], graph)
 
     @cached_property
     def _encoded(self) -> tuple[Any, list[str]]:

@@ -1,0 +1,74 @@
+"""Bytes as text, and text as arrays of tokens."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from bs4.dammit import UnicodeDammit
+
+from mlcore.data.errors import DataError, quoted
+from mlcore.data.reading import Log
+from mlcore.data.source import Source
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "windows-1252": "Western European (Windows-1252)",
+    "windows-1250": "Central European (Windows-1250)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "mac-roman": "Mac Roman",
+    "gb18030": "Chinese (GB18030)",
+    "shift_jis": "Japanese (Shift JIS)",
+    "euc-kr": "Korean (EUC-KR)",
+    "utf-16le": "UTF-16",
+}
+
+
+def decode(source: Source, log: Log) -> str:
+    """The file's text, with \\n for every line end."""
+    chosen = log.options.encoding
+    decoded = UnicodeDammit(source.content, [chosen] if chosen else [], user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    if "\0" in text or not text:
+        raise DataError(
+            f"{source.name} is not text in a known encoding, nor a format that can be read. Save it as CSV in UTF-8."
+        )
+    if chosen or encoding != "utf-8":
+        log.note(f"The text is read as {encoding}.", "encoding", encoding, ENCODINGS)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def lines_of(text: str) -> tuple[pa.Array, np.ndarray]:
+    """The lines that are not blank, trimmed, and their positions from 0."""
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten())
+    filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
+    return lines.take(filled), filled
+
+
+def lengths(lists: pa.Array) -> np.ndarray:
+    return pc.list_value_length(lists).fill_null(0).to_numpy()
+
+
+def mask(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def numbers(tokens: pa.Array, dtype: pa.DataType, place: Callable[[int], str]) -> np.ndarray:
+    """The tokens as finite numbers or NaN. `place` says where the token at a position stands."""
+    try:
+        values = tokens.cast(dtype).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        low, high = 0, len(tokens)
+        while high - low > 1:  # Arrow does not say which token failed
+            middle = (low + high) // 2
+            try:
+                tokens[low:middle].cast(dtype)
+                low = middle
+            except pa.ArrowInvalid:
+                high = middle
+    else:
+        if not np.isinf(values).any():
+            return values
+        low = int(np.isinf(values).argmax())
+    expected = "a column number" if pa.types.is_integer(dtype) else "a finite number"
+    raise DataError(f"{place(low)}: {quoted(tokens[low].as_py())} is not {expected}. Correct it or remove the row.")
