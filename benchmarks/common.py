@@ -24,14 +24,18 @@ def load(folder: str) -> Dataset:
     return read_dataset(files(folder))
 
 
-def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 50) -> float:
-    """The shortest of up to `most` runs, in seconds; no run starts after `budget` seconds."""
+def timed(work: Callable[[], Any], budget: float = 1.0, most: int = 50) -> tuple[float, Any]:
+    """The shortest of up to `most` runs, in seconds, and the result. No run starts after `budget` seconds."""
     times: list[float] = []
     while len(times) < most and sum(times) < budget:
         start = time.perf_counter()
-        work()
+        result = work()
         times.append(time.perf_counter() - start)
-    return min(times)
+    return min(times), result
+
+
+def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 50) -> float:
+    return timed(work, budget, most)[0]
 
 
 def print_table(title: str, rows: Iterable[dict[str, Any]] | pd.DataFrame) -> None:

@@ -1,8 +1,10 @@
+from .chains.classifier import BinaryRelevance as BinaryRelevance
 from .chains.classifier import ChainClassifier as ChainClassifier
 from .chains.cooccurrence import cooccurrence as cooccurrence
 from .chains.ensemble import ChainEnsemble as ChainEnsemble
 from .chains.orders import gcc_order as gcc_order
 from .chains.orders import ncc_order as ncc_order
+from .chains.rakel import PairwiseRakel as PairwiseRakel
 from .chains.scorer import OrderScorer as OrderScorer
 from .data.dataset import Dataset as Dataset
 from .data.errors import DataError as DataError
@@ -11,3 +13,4 @@ from .data.samples import load_sample as load_sample
 from .hierarchical.hierasfc import HierASFC as HierASFC
 from .hierarchical.topdown import TopDownClassifier as TopDownClassifier
 from .incomplete.ildlr import ILDLR as ILDLR
+from .learners.preprocess import Preprocess as Preprocess

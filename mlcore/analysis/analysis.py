@@ -4,6 +4,7 @@ from pydantic import Field
 
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.chains.settings import ChainSettings
+from mlcore.analysis.export.settings import ExportSettings
 from mlcore.analysis.hierarchy.settings import HierarchySettings
 from mlcore.analysis.incomplete.settings import IncompleteSettings
 from mlcore.data.options import ReadOptions
@@ -55,3 +56,4 @@ class Analysis(Settings):
     incomplete: IncompleteSettings = IncompleteSettings()
     hierarchy: HierarchySettings = HierarchySettings()
     benchmark: BenchmarkSettings = BenchmarkSettings()
+    export: ExportSettings = ExportSettings()

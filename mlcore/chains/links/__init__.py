@@ -1,0 +1,1 @@
+"""The links of a chain, one module for each kind of learner."""

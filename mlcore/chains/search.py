@@ -1,0 +1,54 @@
+"""Searching for a better order, on held-out predictions of the training rows alone."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from mlcore.chains.orders import OrderBuilder, frequency_order
+from mlcore.chains.training import Training
+from mlcore.evaluation.metrics import example_accuracy
+from mlcore.runtime.progress import track
+
+MOVES = 400
+
+
+def search_order(
+    training: Training,
+    start: Sequence[int] | None = None,
+    fixed: Collection[int] = (),
+    moves: int = MOVES,
+    seed: int | None = 0,
+) -> list[int]:
+    """Move one label at a time, keeping each move that raises held-out accuracy.
+
+    Labels in `fixed` keep their positions in `start`. The others begin in the best of a few plain orders.
+    """
+    builder = OrderBuilder(training.known)
+    common_first = frequency_order(training.known)
+    start = list(builder.ncc().order if start is None else start)
+    slots = [p for p, label in enumerate(start) if label not in fixed]
+    if len(slots) < 2 or (validation := training.validation) is None:
+        return start
+
+    def placed(free: Sequence[int]) -> list[int]:
+        order = np.array(start)
+        order[slots] = free
+        return order.tolist()
+
+    tried: dict[tuple[int, ...], float] = {}
+
+    def quality(free: tuple[int, ...]) -> float:
+        if free not in tried:
+            answers = validation.links.run(validation.rows, placed(free), training.cut)
+            tried[free] = example_accuracy(validation.truth, answers.on)
+        return tried[free]
+
+    plain = (start, builder.gcc().order, common_first, common_first[::-1])
+    best = max((tuple(label for label in order if label not in fixed) for order in plain), key=quality)
+    rng = np.random.default_rng(seed)
+    for _ in track(range(moves), "Trying moves"):
+        source, target = rng.choice(len(best), 2, replace=False)
+        moved = list(best)
+        moved.insert(target, moved.pop(source))
+        best = max(best, tuple(moved), key=quality)
+    return placed(best)
