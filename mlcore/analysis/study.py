@@ -3,7 +3,7 @@
 import contextvars
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis import cluster
 from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import DataError
@@ -58,11 +59,10 @@ def run_study(problems: Sequence[Problem], methods: Sequence[Method]) -> Study:
     plan = [(problem, method, fold) for problem in problems for method in methods for fold in _folds(problem)]
     done: dict[int, dict[str, Any]] = {}
     study = Study(pd.DataFrame(columns=[*KEYS, "error"]), len(plan))
-    parallel = joblib.Parallel(cores(), prefer="threads", return_as="generator_unordered", batch_size=1)
-    context, share = contextvars.copy_context(), max(cores() // max(len(plan), 1), 1)
-    cells = (joblib.delayed(context.copy().run)(_numbered_cell, i, share, *cell) for i, cell in enumerate(plan))
-    for position, cell in parallel(cells):
-        done[position] = cell
+    for position, outcome in cluster.run_remotely(_cell, plan) if cluster.connected() else _run_here(plan):
+        problem, method, fold = plan[position]
+        scores = _failure(outcome) if isinstance(outcome, Exception) else outcome
+        done[position] = {"dataset": problem.dataset.name, "method": method.title, "fold": fold, "error": ""} | scores
         study = Study(pd.DataFrame([done[i] for i in sorted(done)]), len(plan))
         publish(study)
         report(len(done) / len(plan), f"{len(done)} of {len(plan)} fits")
@@ -73,16 +73,30 @@ def _folds(problem: Problem) -> range:
     return range(1 if problem.published else problem.folds)
 
 
-def _numbered_cell(position: int, share: int, problem: Problem, method: Method, fold: int) -> tuple[int, Any]:
-    cell = {"dataset": problem.dataset.name, "method": method.title, "fold": fold, "error": ""}
+def _run_here(plan: Sequence[tuple[Problem, Method, int]]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each cell's position and scores, as they finish."""
+    context, share = contextvars.copy_context(), max(cores() // max(len(plan), 1), 1)
+
+    def numbered(position: int) -> tuple[int, dict[str, Any]]:
+        return position, _cell(*plan[position], share)
+
+    parallel = joblib.Parallel(cores(), prefer="threads", return_as="generator_unordered", batch_size=1)
+    return parallel(joblib.delayed(context.copy().run)(numbered, position) for position in range(len(plan)))
+
+
+def _cell(problem: Problem, method: Method, fold: int, share: int = 1) -> dict[str, Any]:
     try:
         with core_share(share), step(0, 0):
-            return position, cell | _evaluate(problem, method, fold)
-    except DataError as error:
-        return position, cell | {"error": str(error), "seconds": np.nan}
+            return _evaluate(problem, method, fold)
     except Exception as error:
-        logging.getLogger(__name__).exception("%s failed on %s", method.title, problem.dataset.name)
-        return position, cell | {"error": f"{type(error).__name__}: {error}", "seconds": np.nan}
+        if not isinstance(error, DataError):
+            logging.getLogger(__name__).exception("%s failed on %s", method.title, problem.dataset.name)
+        return _failure(error)
+
+
+def _failure(error: Exception) -> dict[str, Any]:
+    cause = str(error) if isinstance(error, DataError) else f"{type(error).__name__}: {error}"
+    return {"error": cause, "seconds": np.nan}
 
 
 @memo

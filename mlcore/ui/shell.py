@@ -1,12 +1,14 @@
-"""What surrounds every page: the navigation and the dataset switcher."""
+"""What surrounds every page: the navigation, the dataset switcher and Save."""
 
 from typing import Any
 
 import streamlit as st
 
 from mlcore.data.errors import DataError
+from mlcore.data.samples import SAMPLES
+from mlcore.export.saved import SUFFIX, file_stem, save
 from mlcore.runtime.paths import app_folder
-from mlcore.ui import state, text, widgets
+from mlcore.ui import address, state, text, widgets
 
 PAGES = {
     "data": ("Data", "table_view"),
@@ -26,6 +28,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] button {pointer-events: auto}
 .st-key-lw-heading h1 {padding: 0 0 1rem}
 .st-key-lw-heading .lw-caption {font-size: 1rem !important; padding-bottom: .2rem}
+div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 </style>"""
 
 
@@ -34,8 +37,19 @@ def run() -> None:
     st.set_page_config("Labelweave", layout="wide", initial_sidebar_state=250)
     page = _navigation()
     st.html(_STYLE)
+    state.remember()
+    address.hand_over(state.visit().token)
     with st.sidebar:
         _switcher()
+        with st.container(horizontal=True):
+            save_button("Save", "save")
+            _close_button()
+    # The notice always has its place, or the page below would be drawn afresh when it goes.
+    place = st.empty()
+    if notice := st.session_state.get(address.NOTICE):
+        with place.container(horizontal=True, vertical_alignment="center"):
+            text.alert(notice, "warning")
+            st.button("Dismiss", on_click=lambda: st.session_state.pop(address.NOTICE, None))
     try:
         page.run()
     except DataError as error:
@@ -47,6 +61,21 @@ def ensure_navigation() -> None:
     if _MARKER not in st.session_state:
         _navigation()
         st.rerun()
+
+
+def save_button(label: str, key: str, **look: Any) -> None:
+    """Downloads the open analysis as it stands when the button is pressed."""
+    visit = state.visit()
+    st.download_button(
+        label,
+        lambda: save(visit.work, visit.works),
+        file_stem(visit.work) + SUFFIX,
+        "application/octet-stream",
+        key=key,
+        on_click="ignore",
+        icon=":material/save:",
+        **look,
+    )
 
 
 def _navigation() -> Any:
@@ -79,3 +108,11 @@ def _switcher() -> None:
     )
     rows, labels = state.dataset().labels.shape
     text.caption(f"{rows:,} rows · {state.dataset().features.shape[1]:,} features · {labels:,} labels")
+
+
+def _close_button() -> None:
+    visit = state.visit()
+    if visit.current not in SAMPLES and not visit.start_of(visit.current):
+        with st.popover("Close", key=f"close:{visit.current}"):
+            text.plain("This drops the dataset and its analysis from the server. Save it first if you need it.")
+            st.button("Close this dataset", on_click=visit.close, args=(visit.current,))

@@ -1,0 +1,66 @@
+"""Running the cells of studies on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from mlcore.data.errors import DataError
+from mlcore.runtime.progress import checkpoint
+
+CONNECT_SECONDS = 10
+POLL_SECONDS = 0.2
+
+_clients: list[Any] = []
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Send every study of this process to the Dask scheduler at `address`."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DataError("A cluster needs the optional extra: pip install 'labelweave[dask]'.") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DataError(f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`.") from None
+    _clients.append(client)
+    try:
+        yield
+    finally:
+        _clients.remove(client)
+        client.close()
+
+
+def connected() -> bool:
+    return bool(_clients)
+
+
+def run_remotely(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
+    """Each call's position and its result, or the exception that it met, as they finish.
+
+    joblib's Dask backend is not used because it waits for ever on a task that killed its workers.
+    """
+    from distributed import wait
+
+    client = _clients[-1]
+    # A first argument travels once. Unlike scattered data, a task's result is made again if its worker is lost.
+    firsts = {id(call[0]): call[0] for call in calls}
+    sent = {key: client.submit(_identity, first, pure=False) for key, first in firsts.items()}
+    pending = {client.submit(function, sent[id(call[0])], *call[1:], pure=False): i for i, call in enumerate(calls)}
+    try:
+        while pending:
+            checkpoint()
+            with suppress(TimeoutError):
+                wait(list(pending), POLL_SECONDS, "FIRST_COMPLETED")
+            for future in [future for future in pending if future.done()]:
+                yield pending.pop(future), future.exception() or future.result()
+    except Exception as error:
+        raise DataError(f"The Dask cluster was lost ({type(error).__name__}). Start it and try again.") from None
+    finally:
+        for future in (*pending, *sent.values()):
+            future.release()
+
+
+def _identity(value: Any) -> Any:
+    return value

@@ -1,0 +1,42 @@
+"""A dataset together with the files it came from and its analysis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mlcore.analysis.analysis import Analysis, SourceRef
+from mlcore.data.dataset import Dataset
+from mlcore.data.options import ReadOptions
+from mlcore.data.read import read_sources
+from mlcore.data.samples import load_sample
+from mlcore.data.source import Source
+from mlcore.runtime.digest import digest
+
+
+@dataclass
+class Work:
+    """A dataset, the files it was read from, and what has been decided about it.
+
+    saved_with: set only when fresh from a saved analysis, to the other datasets that the file held.
+    """
+
+    analysis: Analysis
+    dataset: Dataset
+    sources: tuple[Source, ...] = ()
+    saved_with: tuple["Work", ...] | None = None
+
+    @property
+    def key(self) -> str:
+        """What a benchmark or a link calls this dataset: the sample's key, or a digest of the files."""
+        return self.analysis.sample or digest(self.sources)[:16]
+
+
+def sample_work(key: str) -> Work:
+    return Work(Analysis(sample=key), load_sample(key))
+
+
+def read_work(sources: Sequence[Source], reading: ReadOptions, token: str = "") -> Work:
+    """Read files as a dataset. With a visitor's `token`, nothing computed from it is shared with anyone else."""
+    owner = digest(token, sources, reading) if token else ""
+    dataset = replace(read_sources(sources, reading), owner=owner).known_as(sources, reading)
+    references = tuple(SourceRef(name=source.name, digest=source.digest) for source in sources)
+    return Work(Analysis(sources=references, reading=reading), dataset, tuple(sources))

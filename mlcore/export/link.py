@@ -1,0 +1,66 @@
+"""An analysis as the query of a URL, such as `chains.rule.n=5`: only what differs from where it started."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from pydantic import ValidationError
+
+from mlcore.analysis.analysis import Analysis
+from mlcore.runtime.settings import Settings
+
+# Proxies commonly refuse a request line of more than 8 kB.
+MOST_CHARACTERS = 6000
+DATA_FIELDS = ("sample", "sources", "reading")
+
+
+def differences(settings: Settings, start: Settings) -> dict[str, Any]:
+    """The JSON value at each dotted path where `settings` differs from `start`."""
+    found: dict[str, Any] = {}
+    for name, value in settings:
+        before = getattr(start, name)
+        if isinstance(value, Settings) and isinstance(before, Settings):
+            found |= {f"{name}.{path}": inner for path, inner in differences(value, before).items()}
+        elif value != before:
+            found |= settings.model_dump(mode="json", include={name})
+    return found
+
+
+def to_query(analysis: Analysis, start: Analysis) -> tuple[dict[str, str], list[str]]:
+    """The query, and the paths left out of it because they would make it too long."""
+    query = {path: _write(value) for path, value in differences(analysis, start).items() if _in_links(path)}
+    left_out = []
+    while len(urlencode(query)) > MOST_CHARACTERS:
+        left_out.append(max(query, key=lambda path: len(query[path])))
+        del query[left_out[-1]]
+    return query, left_out
+
+
+def from_query(query: Mapping[str, str], start: Analysis) -> tuple[Analysis, list[str]]:
+    """`start` with the query's settings, and the paths whose values were refused. Other parameters are ignored."""
+    analysis, refused = start, []
+    for path in filter(_in_links, query):
+        try:
+            analysis = analysis.changed(path, _read(query[path]))
+        except (ValidationError, AttributeError, TypeError):
+            refused.append(path)
+    return analysis, refused
+
+
+def _in_links(path: str) -> bool:
+    field = path.partition(".")[0]
+    return field in Analysis.model_fields and field not in DATA_FIELDS
+
+
+def _write(value: Any) -> str:
+    """JSON, except for text that cannot be mistaken for it."""
+    plain = isinstance(value, str) and value != "" and _read(value) == value
+    return value if plain else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _read(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

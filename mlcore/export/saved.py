@@ -1,0 +1,151 @@
+"""A saved analysis: one zip file with the settings as JSON and the data files as they were uploaded."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from mlcore.analysis.analysis import Analysis, SourceRef
+from mlcore.analysis.catalogue import family
+from mlcore.analysis.work import Work, read_work, sample_work
+from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DataError, listed, refusing
+from mlcore.data.limits import check
+from mlcore.data.options import ReadOptions
+from mlcore.data.samples import SAMPLES
+from mlcore.data.source import Source
+from mlcore.runtime.settings import Settings
+
+SUFFIX = ".labelweave"
+VERSION = 1
+MANIFEST = "analysis.json"
+MANIFEST_BYTES = 32_000_000
+MOST_DATASETS = 21
+
+
+class Entry(Settings):
+    """counts: the rows, feature columns, labels and positive cells that the data gave when it was saved."""
+
+    analysis: Analysis
+    counts: tuple[int, int, int, int]
+
+
+class Manifest(Settings):
+    """The first dataset is the one to open; the others are the uploads that its benchmark uses."""
+
+    format: Literal["labelweave"]
+    version: Literal[1]
+    datasets: tuple[Entry, ...] = Field(min_length=1, max_length=MOST_DATASETS)
+
+
+def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
+    """The file of `work`. Of `others`, it holds the uploads chosen for the benchmark."""
+    works = [work, *companions(work, others or {})]
+    entries = tuple(Entry(analysis=_in_catalogue(each.analysis), counts=_counts(each.dataset)) for each in works)
+    members = {MANIFEST: Manifest(format="labelweave", version=1, datasets=entries).model_dump_json(indent=1).encode()}
+    members |= {_member(source): source.content for each in works for source in each.sources}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()
+
+
+def file_stem(work: Work) -> str:
+    """The dataset's name, fit to begin a file name."""
+    return re.sub(r"\W+", "-", work.dataset.name).strip("-").lower()[:60] or "analysis"
+
+
+def companions(work: Work, others: Mapping[str, Work]) -> list[Work]:
+    """The other uploads that go into the file of `work`."""
+    chosen = work.analysis.benchmark.datasets or ()
+    return [others[key] for key in chosen if key in others and key not in SAMPLES and key != work.key]
+
+
+def open_files(sources: Sequence[Source], reading: ReadOptions, token: str = "") -> Work:
+    """Data files or one saved analysis, whichever `sources` are."""
+    saved = [source for source in sources if source.name.lower().endswith(SUFFIX)]
+    if saved and len(sources) > 1:
+        raise DataError(f"{saved[0].name} is a saved analysis and holds its own data. Open it alone.")
+    return open_saved(saved[0], token) if saved else read_work(sources, reading, token)
+
+
+def open_saved(file: Source, token: str = "") -> Work:
+    """Read the data again with the saved choices. Nothing in the file is run or written to disk."""
+    check("bytes", len(file.content), file.name)
+    with refusing(file.name, "a saved analysis"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+        entries = _manifest(archive, file.name).datasets
+        # Each mention of a file is read again, so each counts against the limits.
+        mentions = [source for entry in entries for source in entry.analysis.sources]
+        check("files", len(mentions), file.name)
+        check("bytes", sum(archive.getinfo(_member(source)).file_size for source in mentions), file.name)
+        files = {source: Source(source.name, _unpack(archive, _member(source))) for source in mentions}
+    if changed := [source.name for source in files if files[source].digest != source.digest]:
+        raise DataError(f"In {file.name}, {listed(changed)} has changed since it was saved. Use the original file.")
+    first, *others = [_restore(entry, files, file.name, token) for entry in entries]
+    return replace(first, saved_with=tuple(others))
+
+
+def _manifest(archive: zipfile.ZipFile, file: str) -> Manifest:
+    if archive.getinfo(MANIFEST).file_size > MANIFEST_BYTES:
+        raise DataError(f"The settings in {file} pass the limit of {MANIFEST_BYTES:,} bytes. Save it again.")
+    fields = json.loads(_unpack(archive, MANIFEST))
+    if fields["version"] > VERSION:
+        raise DataError(f"{file} was saved by a newer Labelweave (format {fields['version']}). Upgrade to open it.")
+    try:
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise DataError(f"{file} has a bad setting at {place}: {fault['msg']}. Save it again.") from None
+    for entry in manifest.datasets:
+        if unknown := _unknown_methods(entry.analysis):
+            raise DataError(f"{file} names methods that Labelweave does not have: {listed(unknown)}. Save it again.")
+        if bool(entry.analysis.sample) == bool(entry.analysis.sources):
+            raise DataError(f"{file} must name either a sample or data files. Save it again.")
+    return manifest
+
+
+def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    """A member, never past the size it declares. Python's bzip2 and LZMA readers do not keep to that."""
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is not compressed with deflate")
+    with archive.open(info) as member:
+        return member.read(info.file_size)
+
+
+def _restore(entry: Entry, files: Mapping[SourceRef, Source], file: str, token: str) -> Work:
+    analysis = entry.analysis
+    sources = [files[source] for source in analysis.sources]
+    work = sample_work(analysis.sample) if analysis.sample else read_work(sources, analysis.reading, token)
+    dataset = work.dataset
+    if _counts(dataset) != entry.counts:
+        note = f"This version of Labelweave reads the data differently from the one that saved {file}."
+        dataset = replace(dataset, notes=(f"{note} Scores may differ.", *dataset.notes))
+    return replace(work, analysis=analysis, dataset=dataset)
+
+
+def _member(source: Source | SourceRef) -> str:
+    return f"data/{source.digest}"
+
+
+def _counts(dataset: Dataset) -> tuple[int, int, int, int]:
+    return dataset.n_rows, dataset.features.shape[1], len(dataset.labels.names), int(dataset.labels.on.nnz)
+
+
+def _unknown_methods(analysis: Analysis) -> list[str]:
+    chosen = analysis.benchmark
+    return [key for key in chosen.methods or () if key not in family(chosen.family).methods(analysis)]
+
+
+def _in_catalogue(analysis: Analysis) -> Analysis:
+    """Without any unknown method that a link brought in, so that what is saved can always be opened."""
+    if unknown := _unknown_methods(analysis):
+        return analysis.changed("benchmark.methods", [k for k in analysis.benchmark.methods or () if k not in unknown])
+    return analysis

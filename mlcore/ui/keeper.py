@@ -1,0 +1,64 @@
+"""Keeps each visitor's work in memory for a while, under a random token that only their browser holds."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from cachetools import TTLCache
+
+from mlcore.runtime.cache import forget
+from mlcore.ui.visit import MOST_BYTES, Visit
+
+KEPT_HOURS = 12
+KEPT_BYTES = 2 * MOST_BYTES
+# Charging every visit a minimum also bounds how many there are.
+LEAST_BYTES = 400_000
+SWEEP_SECONDS = 60
+
+
+class _Visits(TTLCache[str, Visit]):
+    """When a visit goes, so do the results computed from its uploads."""
+
+    def expire(self, time: Any = None) -> Any:
+        gone = super().expire(time)
+        for _, visit in gone:
+            _forget(visit)
+        return gone
+
+    def popitem(self) -> tuple[str, Visit]:
+        token, visit = super().popitem()
+        _forget(visit)
+        return token, visit
+
+
+class Keeper:
+    """Past `most_bytes` of uploaded files, the visits that have been idle longest go first."""
+
+    def __init__(self, most_bytes: int = KEPT_BYTES, clock: Callable[[], float] = time.time) -> None:
+        self._visits = _Visits(most_bytes, KEPT_HOURS * 3600, clock, lambda visit: visit.bytes_held() + LEAST_BYTES)
+        self._guard = threading.Lock()
+
+    def resume(self, token: str | None) -> Visit:
+        """A new tab of the visit kept under `token`. A token that was not issued here is never taken up."""
+        with self._guard:
+            kept = self._visits.get(token or "")
+        return replace(kept) if kept else Visit.new()
+
+    def keep(self, visit: Visit) -> None:
+        """Start this visit's time again."""
+        with self._guard:
+            self._visits[visit.token] = visit
+
+    def sweep_forever(self) -> None:
+        """Drop visits on time even when nobody comes by."""
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            with self._guard:
+                self._visits.expire()
+
+
+def _forget(visit: Visit) -> None:
+    for work in visit.uploads().values():
+        forget(work.dataset.owner)
