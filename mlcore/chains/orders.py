@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mlcore.chains.cooccurrence import ORDERING_MEASURES, pair_counts
-from mlcore.data.errors import DataError
+from mlcore.data.errors import DataError, listed
 from mlcore.data.labels import Labels
 from mlcore.runtime.progress import checkpoint
 
@@ -153,12 +153,8 @@ def order_positions(order: Sequence[Any], names: Sequence[str]) -> list[int]:
         "repeats": [name for j, name in enumerate(names) if counts[j] > 1],
         "is missing": [name for j, name in enumerate(names) if not counts[j]],
     }
-    said = [f"{fault} {_some(items)}" for fault, items in faults.items() if items]
+    said = [f"{fault} {listed(items)}" for fault, items in faults.items() if items]
     raise DataError(f"The order {' and '.join(said)}. It must hold each label once.")
-
-
-def _some(items: Sequence[Any], most: int = 8) -> str:
-    return ", ".join(f"“{item}”" for item in items[:most]) + (f" and {len(items) - most} more" * (len(items) > most))
 
 
 def _intersection(a: np.ndarray, b: np.ndarray) -> np.ndarray:

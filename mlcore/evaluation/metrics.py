@@ -46,9 +46,14 @@ def flat_scores(truth: Any, predicted: Any) -> dict[str, float]:
 
 def example_accuracy(truth: Any, predicted: Any) -> float:
     """Mean Jaccard similarity of the true and predicted label sets, over rows with a known cell."""
+    rows = row_accuracies(truth, predicted)
+    return float(rows.mean()) if len(rows) else np.nan
+
+
+def row_accuracies(truth: Any, predicted: Any) -> np.ndarray:
+    """That similarity for each row with a known cell."""
     on, said, known = _cells(truth, predicted)
-    rows = known.any(axis=1)
-    return float(jaccard((on & said).sum(axis=1), (on | said).sum(axis=1))[rows].mean()) if rows.any() else np.nan
+    return jaccard((on & said).sum(axis=1), (on | said).sum(axis=1))[known.any(axis=1)]
 
 
 def label_f1(truth: Any, predicted: Any) -> np.ndarray:

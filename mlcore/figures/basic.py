@@ -78,7 +78,9 @@ def lines(
     return Chart(drawn, alt, table.rename_axis(x_title))
 
 
-def intervals(table: pd.DataFrame, title: str, alt: str, zero_line: bool = True) -> Chart:
+def intervals(
+    table: pd.DataFrame, title: str, alt: str, zero_line: bool = True, higher_is_better: bool = True
+) -> Chart:
     """A point with its interval per row, from columns "mean", "low" and "high". Hollow where it spans zero."""
     mean, low, high = (table[column].to_numpy(float) for column in ("mean", "low", "high"))
     clear = (low > 0) | (high < 0) | (not zero_line)
@@ -91,7 +93,7 @@ def intervals(table: pd.DataFrame, title: str, alt: str, zero_line: bool = True)
         "marker": {
             "size": 11,
             "symbol": np.where(clear, "circle", "circle-open").tolist(),
-            "color": np.where(clear, np.where(mean < 0, NEGATIVE, BLUE), GREY).tolist(),
+            "color": np.where(clear, np.where((mean < 0) == higher_is_better, NEGATIVE, BLUE), GREY).tolist(),
         },
         "customdata": [[safe(name), a, b] for name, a, b in zip(table.index, low, high, strict=True)],
         "hovertemplate": "%{customdata[0]}: %{x:.3f} (%{customdata[1]:.3f} to %{customdata[2]:.3f})<extra></extra>",

@@ -13,7 +13,7 @@ from mlcore.learners.ridge import CHUNK_ROWS, Regression, primal_left_out, solve
 from mlcore.runtime.progress import report, step, track
 
 EXACT_ROWS = 4000
-TUNING_ROWS = 2000
+TUNING_ROWS = 1200
 # Both in powers of two: the width in units of 1 / mean squared distance, and the penalty.
 WIDTH_POWERS, PENALTY_POWERS = range(-5, 7), range(-6, 7)
 WORTHWHILE_GAIN = 1e-3

@@ -17,7 +17,7 @@ def show(chart: Chart, key: str, on_click: Callable[[dict[str, Any]], None] | No
 
     def clicked() -> None:
         points = st.session_state[f"chart:{key}"]["selection"]["points"]
-        if points and on_click:
+        if points and on_click and "customdata" in points[-1]:
             on_click(points[-1])
 
     with st.container(gap=None):
@@ -30,6 +30,12 @@ def show(chart: Chart, key: str, on_click: Callable[[dict[str, Any]], None] | No
             selection_mode="points",
         )
         download(chart.table, key)
+
+
+def custom_data(point: dict[str, Any]) -> list[Any]:
+    """A clicked point's customdata. The browser sends an array of numbers as an object keyed by position."""
+    data = point["customdata"]
+    return [data[key] for key in data if key.isdecimal()] if isinstance(data, dict) else list(data)
 
 
 def table(frame: pd.DataFrame, key: str, **settings: Any) -> None:

@@ -46,7 +46,7 @@ class ChainSettings(Settings):
     """order: the order being edited; empty until the user changes NCC's.
 
     fixed: labels that a search must leave where they are.
-    confirmations: how many times the held-back rows have been looked at.
+    confirmations: how many times the held-back rows have been looked at. confirmed: a digest of what for, last time.
     """
 
     scoring: Scoring = Scoring()
@@ -55,6 +55,7 @@ class ChainSettings(Settings):
     pins: tuple[Pin, ...] = Field((), max_length=MAX_PINS)
     fixed: tuple[str, ...] = ()
     confirmations: int = Field(0, ge=0)
+    confirmed: str = ""
 
     cooccurrence: CooccurrenceView = CooccurrenceView()
     explained: Literal["gcc", "ncc"] = "ncc"
@@ -64,3 +65,4 @@ class ChainSettings(Settings):
     traced_row: str | None = None
     flipped: tuple[str, ...] = ()
     second_learner: Learner = "svm"
+    baselines: bool = False

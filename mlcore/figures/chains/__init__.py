@@ -1,0 +1,1 @@
+"""Charts of co-occurrence and chain orders."""

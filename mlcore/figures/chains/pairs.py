@@ -1,0 +1,74 @@
+"""The co-occurrence heatmap and the commonest label sets."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from mlcore.analysis.chains.orders import MEASURES
+from mlcore.analysis.chains.pairs import CommonSets, Matrix
+from mlcore.figures.basic import rows_height
+from mlcore.figures.heatmap import heatmap
+from mlcore.figures.style import BLUE, ORANGE, RED, Chart, axis, figure, safe, short, tint
+
+JOINED_PATH = 60
+
+
+def matrix_chart(matrix: Matrix, window: slice = slice(None), chosen: tuple[str, str] | None = None) -> Chart:
+    """The heatmap, or a window on its diagonal. Each link of the chain is the cell (this label, the next)."""
+    table = matrix.values.iloc[window, window]
+    place = {name: k for k, name in enumerate(table.index)}
+    links = [(p, a, b) for p, (a, b) in enumerate(pairwise(matrix.path)) if a in place and b in place]
+    overlay = []
+    if links and len(table) == len(matrix.values) <= JOINED_PATH:
+        line = {"color": tint(ORANGE, 0.45), "width": 1.2}
+        overlay.append(_on_cells([(a, b) for _, a, b in links], mode="lines", line=line, showlegend=False))
+    if links:
+        size = float(np.clip(400 / len(table), 4, 34))
+        marker = {"symbol": "circle-open", "color": ORANGE, "size": size, "line": {"width": 2 if size > 8 else 1}}
+        overlay.append(
+            _on_cells([(a, b) for _, a, b in links], mode="markers", marker=marker, name="Chain: row, then column")
+        )
+    shapes = []
+    if chosen and set(chosen) <= set(place):
+        y, x = (place[name] for name in chosen)
+        box = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+        shapes.append({"type": "rect", **box, "line": {"color": RED, "width": 2.5}})
+    alt = f"Heatmap of {len(table)} labels. {matrix.finding}"
+    signed, height = matrix.measure == "phi", 480 if len(table) <= 8 else 660
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
+    layout = {"shapes": shapes, "showlegend": True, "legend": legend}
+    number = ".2f" if len(table) <= 14 else ".3f"
+    return heatmap(table, MEASURES[matrix.measure], alt, signed, number, True, overlay, height, **layout)
+
+
+def _on_cells(cells: list[tuple[str, str]], **style: Any) -> dict[str, Any]:
+    rows, columns = ([safe(cell[k]) for cell in cells] for k in (0, 1))
+    return {"type": "scatter", "x": columns, "y": rows, "hoverinfo": "skip", **style}
+
+
+def sets_chart(sets: CommonSets) -> Chart:
+    """A bar per set, with its labels written beside it."""
+    members = [list(sets.members.columns[row]) for row in sets.members.to_numpy()]
+    places = list(range(len(members)))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": sets.rows,
+        "y": places,
+        "marker": {"color": BLUE},
+        "texttemplate": "%{x:,}",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": ["<br>".join(map(safe, names)) or "no label" for names in members],
+        "hoverinfo": "text",
+    }
+    ticks = [short(" + ".join(names) or "no label", 80) for names in members]
+    drawn = figure(
+        [trace],
+        rows_height(len(members), 27),
+        xaxis=axis("Rows with exactly this set", range=[0, 1.1 * sets.rows.max()]),
+        yaxis=axis(tickvals=places, ticktext=ticks, autorange="reversed", showgrid=False),
+    )
+    table = sets.members.astype(int).set_axis(sets.rows).rename_axis("Rows")
+    return Chart(drawn, f"Bars of the commonest label sets. {sets.finding}", table)

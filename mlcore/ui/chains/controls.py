@@ -1,0 +1,47 @@
+"""Controls that the order pages share."""
+
+import streamlit as st
+
+from mlcore.analysis.chains.methods import LEARNERS
+from mlcore.analysis.chains.orders import MEASURES
+from mlcore.analysis.problem import Problem
+from mlcore.data.errors import DataError
+from mlcore.ui import page, text, widgets
+
+MEASURE_HELP = """**Both on** (joint) is the share of rows with both labels.
+**Both on or both off** (agreement) also counts rows with neither, so on sparse labels it favours the rarest.
+**Jaccard** is both ÷ either. **Correlation** (phi) allows for how common each label is."""
+
+
+def learner() -> None:
+    about = "The model at each link. The two ridge learners score a new order at once; the others must refit."
+    widgets.choose("Learner", "chains.scoring.learner", LEARNERS, help=about)
+
+
+def ordering_measure() -> None:
+    options = {key: title for key, title in MEASURES.items() if key != "conditional"}
+    widgets.choose("Co-occurrence measure", "chains.rule.measure", options, help=MEASURE_HELP)
+
+
+def refusal(error: DataError | str) -> None:
+    """Why nothing can be scored, with the settings that make a dataset smaller."""
+    text.alert(str(error), "warning")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.number_input(
+            "Use a sample of rows",
+            10,
+            step=1000,
+            placeholder="All rows",
+            width=200,
+            **widgets.bound("evaluation.max_rows"),
+        )
+
+
+def folds_caption(problem: Problem) -> str:
+    held = f"; {len(problem.held_back):,} more are held back" if len(problem.held_back) else ""
+    return f"{problem.folds}-fold cross-validation on {len(problem.live):,} rows{held}."
+
+
+def require_features(problem: Problem) -> None:
+    if not problem.dataset.features.shape[1]:
+        page.does_not_fit("This dataset has no features, so no order can be scored on it.", ["debian", "planted_chain"])
