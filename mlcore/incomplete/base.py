@@ -78,7 +78,7 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
             self.settings_, model = self._tune(basis, Y[train].astype(basis.dtype), validation)
             scores = model.scores(validation.features)
             self.cut_ = tune_cut(validation.truth, scores, every_row_has_a_label(Y) and Y.shape[1] > 1, "micro_f1")
-            self.blank_cut_ = tune_cut(validation.truth, model.held_out(scores, validation.truth), False, "micro_f1")
+            self.blank_cut_ = tune_cut(validation.truth, validation.as_blanks(model, scores), False, "micro_f1")
             model = model.on_features(basis)
         with step(0.55, 1.0, "Fitting"):
             basis = Basis.of(X)
@@ -89,26 +89,28 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores from the features alone, near 1 for on and 0 for off. A label never known gets the base rate."""
-        scores = self._widen(self._scores(X), self.base_rate_)
-        return scores[:, 0] if self._one_label else scores
+        scores = self._scores(X)
+        return self._shaped(self._widen(scores, self.base_rate_))
 
     def predict(self, X: Any) -> np.ndarray:
         """1 or 0 for each label. A label that was never known is never on."""
         scores = self._scores(X)
-        labels = self._widen(self.cut_.apply(scores), 0).astype(int)
-        return labels[:, 0] if self._one_label else labels
+        return self._shaped(self._widen(self.cut_.apply(scores), 0).astype(int))
 
     def complete(self, X: Any, Y: Any) -> np.ndarray:
         """Y with a score from 0 to 1 in each unknown cell. The rows need not be those of `fit`."""
-        scores = self._scores(X)
-        if isinstance(Y, pd.DataFrame) and self.label_names_ not in (None, tuple(map(str, Y.columns))):
-            raise DataError("The label columns must be those of the fit, in the same order.")
-        Y = self._labels(Y, len(scores))
-        if Y.shape[1] != len(self.learned_):
-            raise DataError(f"The model has {len(self.learned_)} labels, but Y has {Y.shape[1]}.")
+        scores, Y = self._scores_and_labels(X, Y)
         scores = self._widen(self.model_.given(scores, Y[:, self.learned_]), self.base_rate_)
-        filled = np.where(np.isnan(Y), scores.clip(0, 1), Y)
-        return filled[:, 0] if self._one_label else filled
+        return self._shaped(np.where(np.isnan(Y), scores.clip(0, 1), Y))
+
+    def reconsider(self, X: Any, Y: Any) -> np.ndarray:
+        """A score for every cell, known or not, from the features and the other known cells of its row."""
+        scores, Y = self._scores_and_labels(X, Y)
+        return self._shaped(self._widen(self.model_.left_out(scores, Y[:, self.learned_]), self.base_rate_))
+
+    def turn_on(self, scores: np.ndarray) -> np.ndarray:
+        """Which scores of `complete` or `reconsider` count as on."""
+        return (scores > self.blank_cut_.value) & self.learned_
 
     def score(self, X: Any, Y: Any) -> float:
         """Micro-F1 on the known cells."""
@@ -147,6 +149,18 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.model_.scores(self._impute(self._check(X, reset=False)))
+
+    def _scores_and_labels(self, X: Any, Y: Any) -> tuple[np.ndarray, np.ndarray]:
+        scores = self._scores(X)
+        if isinstance(Y, pd.DataFrame) and self.label_names_ not in (None, tuple(map(str, Y.columns))):
+            raise DataError("The label columns must be those of the fit, in the same order.")
+        Y = self._labels(Y, len(scores))
+        if Y.shape[1] != len(self.learned_):
+            raise DataError(f"The model has {len(self.learned_)} labels, but Y has {Y.shape[1]}.")
+        return scores, Y
+
+    def _shaped(self, values: np.ndarray) -> np.ndarray:
+        return values[:, 0] if self._one_label else values
 
     def _widen(self, values: np.ndarray, default: float) -> np.ndarray:
         """With columns for the labels that stayed out of the fit."""

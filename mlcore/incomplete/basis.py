@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
-from sklearn.utils.extmath import randomized_svd, safe_sparse_dot
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
 from mlcore.data.errors import DataError
+from mlcore.learners.linalg import best_storage, dense, inner_products
+from mlcore.runtime.progress import checkpoint
 
 MAX_EXACT = 4_000  # with more rows and more features than this, only the leading axes are kept
 LEADING_AXES = 1_000
@@ -36,8 +38,9 @@ class Basis:
         if max(X.shape) * rank > MAX_CELLS:
             raise DataError(f"{rows:,} rows × {features:,} features are too many to complete labels. Use fewer rows.")
         dtype = np.float32 if rows * features >= SINGLE_FROM else np.float64
+        X = best_storage(X)
         mean = np.asarray(X.mean(axis=0)).ravel()
-        high, low = (np.ravel(e.toarray() if sparse.issparse(e) else e) for e in (X.max(axis=0), X.min(axis=0)))
+        high, low = (np.ravel(dense(end)) for end in (X.max(axis=0), X.min(axis=0)))
         varies = high - low > 1e-12 * np.maximum(abs(high), abs(low))
         weight = np.divide(1, high - low, out=np.zeros(features), where=varies)
         if sparse.issparse(X):
@@ -68,13 +71,14 @@ def _principal_axes(X: Any, offset: np.ndarray, rank: int) -> tuple[np.ndarray, 
         spectrum, axes = _principal_axes(X @ span, offset @ span, rank)
         return spectrum, span @ axes
     if features <= rows:
-        return _eigen(safe_sparse_dot(X.T, X, dense_output=True) - rows * np.outer(offset, offset))
+        return _eigen(inner_products(X.T) - rows * np.outer(offset, offset))
     shift = X @ offset
-    spectrum, left = _eigen(safe_sparse_dot(X, X.T, dense_output=True) - shift - shift[:, None] + offset @ offset)
+    spectrum, left = _eigen(inner_products(X) - shift - shift[:, None] + offset @ offset)
     return spectrum, (X.T @ left - np.outer(offset, left.sum(axis=0))) / np.sqrt(spectrum)
 
 
 def _eigen(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
+    checkpoint()
+    values, vectors = np.linalg.eigh(gram)
     kept = values > 1e-9 * max(values[-1], 1.0)
     return values[kept], vectors[:, kept]

@@ -1,7 +1,7 @@
 """ILDLR: multi-label learning with incomplete labels (Zhang, Dai and Kuang, Telecommunications Science, 2016)."""
 
 import warnings
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.gaussian import Patterns, fill, pairwise_covariance
+from mlcore.incomplete.gaussian import Patterns, fill, leave_each_out, pairwise_covariance
 from mlcore.incomplete.solver import (
     Priors,
     label_precision,
@@ -20,10 +20,9 @@ from mlcore.incomplete.solver import (
     solve,
     weight_scatter,
 )
-from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, ridge_grid
-from mlcore.runtime.progress import step
+from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, known_rate, ridge_grid
 
-ROUGH = 0.01  # the tolerance while tuning
+ROUGH = 0.02  # the tolerance while tuning
 LEAST_FLOOR = 0.002  # keeps Ω invertible when labels are duplicates
 THETA_SPARSITY, PHI_SPARSITY = 0.1, 0.01  # λ2 ÷ λ1 and β2 ÷ β1, unless they are given
 
@@ -38,12 +37,28 @@ class Gaussian(Linear):
     precision: np.ndarray
 
     def given(self, scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        tol = ROUGH if scores.dtype == np.float32 else 1e-8
+        tol = ROUGH if scores.dtype == np.float32 else 1e-6
         return scores + self.scale * fill((Y - scores) / self.scale, ~np.isnan(Y), self.precision, tol)
+
+    def left_out(self, scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        return scores + self.scale * leave_each_out((Y - scores) / self.scale, ~np.isnan(Y), self.precision)
 
     def scaled(self, basis: Basis, Y: np.ndarray) -> np.ndarray:
         """Y in the solver's units, with this model's guess in each unknown cell."""
         return self.given(self.scores(basis.scores), Y) / self.scale
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A cell's score as a sum: the label's usual rate, what the features add, and what each other label adds."""
+
+    usual: float
+    features: float
+    labels: np.ndarray
+
+    @property
+    def score(self) -> float:
+        return self.usual + self.features + float(self.labels.sum())
 
 
 class ILDLR(Completer):
@@ -61,8 +76,9 @@ class ILDLR(Completer):
     After `fit`, besides the attributes of `Completer`: `theta_` and `phi_` over the labels in `learned_`, the
     objective after each round in `objective_history_`, and `n_iter_`.
 
-    >>> model = ILDLR().fit(X, Y)  # doctest: +SKIP
-    >>> model.complete(X, Y)  # doctest: +SKIP
+    >>> X, Y = np.zeros((41, 1)), [[0, 0], [1, 1]] * 20 + [[1, np.nan]]
+    >>> ILDLR().fit(X, Y).complete(X, Y)[-1].round()
+    array([1., 1.])
     """
 
     model_: Gaussian
@@ -87,45 +103,72 @@ class ILDLR(Completer):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def _priors(self, lambda1: float, beta1: float) -> Priors:
+    def explain(self, x: Any, y: Any, label: int) -> Explanation:
+        """Why one row's label at this position gets the score that `reconsider` gives it. `x` is a table of one row."""
+        scores, Y = self._scores_and_labels(x, np.reshape(y, (1, -1)))
+        parts = np.zeros(len(self.learned_))
+        if not self.learned_[label]:
+            return Explanation(self.base_rate_, 0.0, parts)
+        model, columns = self.model_, np.flatnonzero(self.learned_)
+        j, surprise = np.searchsorted(columns, label), Y[0, columns] - scores[0]
+        others = np.flatnonzero(~np.isnan(surprise) & (columns != label))
+        covariance = np.linalg.inv(model.precision) * np.outer(model.scale, model.scale)
+        slopes = np.linalg.solve(covariance[np.ix_(others, others)], covariance[others, j])
+        parts[columns[others]] = slopes * surprise[others]
+        usual = float(self.mean_ @ model.weights[:, j] + model.intercept[j])
+        return Explanation(usual, float(scores[0, j]) - usual, parts)
+
+    def partial_correlations(self) -> np.ndarray:
+        """Labels × labels: how two labels go together given the features and all other labels. 0 where Θ is 0."""
+        root = np.sqrt(np.diag(self.theta_))
+        values = np.zeros((len(self.learned_),) * 2)
+        values[np.ix_(self.learned_, self.learned_)] = -self.theta_ / np.outer(root, root)
+        np.fill_diagonal(values, 0)
+        return values
+
+    def _priors(self, rows: int, doubt: float, beta1: float) -> Priors:
+        """Unless it is given, λ1 weighs as much as `doubt` rows."""
+        lambda1 = max(doubt / rows, LEAST_FLOOR) if self.lambda1 is None else self.lambda1
         lambda2 = THETA_SPARSITY * lambda1 if self.lambda2 is None else self.lambda2
         return Priors(self.lambda0, lambda1, lambda2, beta1, PHI_SPARSITY * beta1 if self.beta2 is None else self.beta2)
 
     def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Gaussian]:
-        """A round of J per pass, in which each candidate takes its own steps from the same scatter matrices."""
+        """Two rounds of J. In each, all candidates take their own steps from the same scatter matrices."""
         known = ~np.isnan(Y)
         rows, labels = Y.shape
-        rate = (Y == 1).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        scale = _label_scale(rate).astype(Y.dtype)
-        # Θ starts with the weight of as many rows as there are labels.
-        floor = max(labels / rows, LEAST_FLOOR) if self.lambda1 is None else self.lambda1
-        slack = 1 / ridge_grid(basis).first if self.beta1 is None else self.beta1
+        rate = known_rate(Y)
+        scale, eye = _label_scale(rate), np.eye(labels)
+        slack = Grid.around(1 / ridge_grid(basis).first, 2.0, 14).unless(self.beta1)
+        found = regress(basis, np.where(known, Y, rate) / scale, known, eye, eye / slack.first, ROUGH)
 
-        def best_step(latent, shared, start, grids):
+        def best_round(latent: np.ndarray, shared: np.ndarray, **grids: Grid) -> tuple[dict[str, float], Gaussian]:
             @cache
-            def relations(lambda1: float) -> np.ndarray:
-                return precision_step(latent, lambda1, self._priors(lambda1, 0).lambda2, start and start.theta, ROUGH / 10)
+            def relations(lambda1: float, lambda2: float) -> np.ndarray:
+                return precision_step(latent, lambda1, lambda2, None, ROUGH / 10)
 
-            def fit(best: Gaussian | None, lambda1: float, beta1: float) -> Gaussian:
-                theta, phi = relations(lambda1), np.linalg.inv(shared + beta1 * np.eye(labels))
+            def fit(_: Gaussian | None, doubt: float, beta1: float) -> Gaussian:
+                nonlocal found
+                priors = self._priors(rows, doubt, beta1)
+                theta, phi = relations(priors.lambda1, priors.lambda2), np.linalg.inv(shared + beta1 * eye)
                 precision = label_precision(theta, self.lambda0)
-                found = regress(basis, last[0].filled, known, precision, phi, ROUGH)
-                last[0] = found
+                found = regress(basis, found.filled, known, precision, phi, ROUGH)
                 return Gaussian(found.weights * scale, found.intercept * scale, scale, theta, phi, precision)
 
-            return climb(grids, fit, lambda model: validation.quality(model, as_blanks=True), start)
+            return climb(grids, fit, validation)
 
-        eye = np.eye(labels)
-        last = [regress(basis, np.where(known, Y, rate.astype(Y.dtype)) / scale, known, eye, eye / slack, ROUGH)]
-        latent = pairwise_covariance(last[0].residuals, known)
-        chosen, model = best_step(latent, 0 * eye, None, {"lambda1": Grid([floor], floor), "beta1": Grid.around(slack, 2.0, 14).unless(self.beta1)})
+        pairwise = pairwise_covariance(found.residuals, known)
+        chosen, model = best_round(pairwise, 0 * eye, doubt=Grid.of(labels), beta1=slack)
         residuals = model.scaled(basis, Y) - model.scores(basis.scores) / scale
-        latent = latent_scatter(residuals, Patterns(known), model.theta, self.lambda0)[0]
-        chosen, model = best_step(latent, weight_scatter(model.weights / scale, basis), model, {"lambda1": Grid.around(floor, 3.0, 1).unless(self.lambda1), "beta1": Grid.around(chosen["beta1"], 2.0, 3).unless(self.beta1)})
-        return asdict(self._priors(**chosen)), model
+        return best_round(
+            latent_scatter(residuals, Patterns(known), model.theta, self.lambda0)[0],
+            weight_scatter(model.weights / scale, basis),
+            doubt=Grid.around(labels / 2, 2.0, 1 if self.lambda1 is None else 0),
+            beta1=Grid(slack.values, chosen["beta1"]),
+        )
 
     def _refit(self, basis: Basis, Y: np.ndarray, start: Gaussian) -> Gaussian:
-        priors, scale = Priors(**self.settings_), start.scale.astype(Y.dtype)
+        priors, scale = self._priors(len(Y), **self.settings_), start.scale.astype(Y.dtype)
+        self.settings_ = asdict(priors)
         labels = start.scaled(basis, Y).astype(Y.dtype)
         found = solve(basis, labels, ~np.isnan(Y), priors, start.theta, start.phi, self.tol, self.max_iter)
         if not found.converged:
@@ -140,6 +183,6 @@ def _label_scale(rate: np.ndarray) -> np.ndarray:
     """Halfway between each label's own variance and the mean: by its own alone, a rare label's noise is blown up."""
     variance = rate * (1 - rate)
     if not variance.any():
-        return np.ones(len(rate))
+        return np.ones_like(rate)
     scale = np.sqrt(variance + variance.mean())
     return scale * np.sqrt(np.mean(variance / scale**2))

@@ -52,7 +52,10 @@ def label_precision(theta: np.ndarray, lambda0: float) -> np.ndarray:
 def regress(
     basis: Basis, labels: np.ndarray, known: np.ndarray, precision: np.ndarray, phi: np.ndarray, tol: float
 ) -> Regression:
-    """The step over Z, W, b and the unknown cells, starting from their values in `labels`."""
+    """The step over Z, W, b and the unknown cells, starting from their values in `labels`.
+
+    W and b have a closed form for any filling of the unknown cells, which leaves a quadratic in those cells alone.
+    """
     scores, dtype = basis.scores, basis.scores.dtype
     penalties, turn = linalg.eigh(phi, precision)
     gain = (1 / (basis.spectrum[:, None] + penalties)).astype(dtype)
@@ -88,7 +91,9 @@ def weight_scatter(weights: np.ndarray, basis: Basis) -> np.ndarray:
     return weights.T @ weights / len(basis.mean)
 
 
-def precision_step(scatter: np.ndarray, floor: float, penalty: float, start: np.ndarray | None, tol: float) -> np.ndarray:
+def precision_step(
+    scatter: np.ndarray, floor: float, penalty: float, start: np.ndarray | None, tol: float
+) -> np.ndarray:
     """The step over Θ or Φ."""
     return graphical_lasso(scatter + floor * np.eye(len(scatter)), penalty, start, tol)
 

@@ -29,13 +29,9 @@ class Linear:
         """Those scores once the known cells of each row are taken into account. Only unknown cells are meaningful."""
         return scores
 
-    def held_out(self, scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """A score for each known cell that does not use its value: a row's cells are hidden in turns."""
-        turn = np.random.default_rng(0).integers(TURNS, size=Y.shape, dtype=np.int8)
-        result = scores.copy()
-        for hidden in (turn == k for k in range(TURNS)):
-            np.copyto(result, self.given(scores, np.where(hidden, np.nan, Y)), where=hidden)
-        return result
+    def left_out(self, scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """As `given`, but each known cell too is scored, from the rest of its row."""
+        return scores
 
     def on_features(self, basis: Basis) -> Self:
         """This model on the axes of `basis`, as one on the features."""
@@ -57,10 +53,18 @@ class Validation:
     features: np.ndarray
     truth: np.ndarray
 
-    def quality(self, model: Linear, as_new_rows: bool = True, as_blanks: bool = False) -> float:
-        """Pooled average precision, summed over the uses asked for; 0 if no known cell is on."""
+    def as_blanks(self, model: Linear, scores: np.ndarray) -> np.ndarray:
+        """The score of each known cell when it is hidden. A row's cells are hidden in turns."""
+        turn = np.random.default_rng(0).integers(TURNS, size=scores.shape, dtype=np.int8)
+        result = scores.copy()
+        for hidden in (turn == k for k in range(TURNS)):
+            np.copyto(result, model.given(scores, np.where(hidden, np.nan, self.truth)), where=hidden)
+        return result
+
+    def quality(self, model: Linear) -> float:
+        """Pooled average precision as new rows plus that as blanks; 0 if no known cell is on."""
         scores = model.scores(self.features)
-        uses = [scores] * as_new_rows + ([model.held_out(scores, self.truth)] if as_blanks else [])
+        uses = [scores] if type(model).given is Linear.given else [scores, self.as_blanks(model, scores)]
         return float(np.nansum([pooled_average_precision(self.truth, use) for use in uses]))
 
 
@@ -72,12 +76,21 @@ class Grid:
     first: float
 
     @classmethod
+    def of(cls, only: float) -> "Grid":
+        return cls([only], only)
+
+    @classmethod
     def around(cls, first: float, factor: float, steps: int) -> "Grid":
         return cls([first * factor**k for k in range(-steps, steps + 1)], first)
 
     def unless(self, fixed: float | None) -> "Grid":
         """This grid, or only the value that the user fixed."""
-        return self if fixed is None else Grid([fixed], fixed)
+        return self if fixed is None else Grid.of(fixed)
+
+
+def known_rate(Y: np.ndarray) -> np.ndarray:
+    """The share of each label's known cells that are on; 0 if it has none."""
+    return ((Y == 1).sum(axis=0) / np.maximum((~np.isnan(Y)).sum(axis=0), 1)).astype(Y.dtype)
 
 
 def ridge_grid(basis: Basis) -> Grid:
@@ -85,16 +98,14 @@ def ridge_grid(basis: Basis) -> Grid:
     return Grid.around(2 * (basis.spectrum.sum() / len(basis.scores) or 1.0), 2.0, 14)
 
 
-def climb(
-    grids: Mapping[str, Grid], fit: Callable[..., M], quality: Callable[[M], float], start: M | None = None
-) -> tuple[dict[str, float], M]:
-    """Move one setting at a time along its grid while `quality` improves.
+def climb(grids: Mapping[str, Grid], fit: Callable[..., M], validation: Validation) -> tuple[dict[str, float], M]:
+    """Move one setting at a time along its grid while the validation quality improves.
 
-    `fit(start, **settings)` is given the best model so far to start from.
+    `fit(start, **settings)` is given the best model so far, if any, to start from.
     """
     best = {name: grid.first for name, grid in grids.items()}
-    model = fit(start, **best)
-    top, tried, moved = quality(model), [best], True
+    model = fit(None, **best)
+    top, tried, moved = validation.quality(model), [best], True
     while moved:
         moved = False
         for name, grid in grids.items():
@@ -106,7 +117,7 @@ def climb(
                     report(1 - 0.8 ** len(tried))
                     tried.append(settings)
                     candidate = fit(model, **settings)
-                    if (score := quality(candidate)) <= top:
+                    if (score := validation.quality(candidate)) <= top:
                         break
                     best, model, top, moved = settings, candidate, score, True
                 if best[name] != grid.values[at]:

@@ -7,7 +7,7 @@ from pydantic import Field
 from mlcore.runtime.settings import Settings
 
 MaskKind = Literal["cells", "paper", "positives", "labels", "rows", "none"]
-Baseline = Literal["br", "blank_no", "cplst", "fasttag", "mlrgl"]
+Kind = Literal["ildlr", "br", "blank_no", "cplst", "fasttag", "mlrgl"]
 Cell = tuple[str, str]  # row name, label name
 
 
@@ -33,7 +33,7 @@ class Priors(Settings):
 class IncompleteSettings(Settings):
     mask: Mask = Mask()
     priors: Priors = Priors()
-    baselines: tuple[Baseline, ...] = ("br", "blank_no")
+    baselines: tuple[Kind, ...] = ("br", "blank_no", "fasttag", "cplst")
     accepted: tuple[Cell, ...] = Field((), max_length=100_000)
     rejected: tuple[Cell, ...] = Field((), max_length=100_000)
 
