@@ -14,6 +14,8 @@ LIMITS = {
     "ontology terms": 500_000,
     "levels": 100,
 }
+ALWAYS_UNPACKED = 200_000_000
+MOST_RATIO = 200
 
 
 def check(what: str, count: int, file: str) -> None:
@@ -27,3 +29,19 @@ def check_dense(rows: int, columns: int, file: str) -> None:
     check("rows", rows, file)
     check("columns", columns, file)
     check("filled cells", rows * columns, file)
+
+
+def check_lines(text: str, file: str) -> None:
+    """Refuse a text of too many rows before it is cut up. Headers and comments have some room."""
+    if len(text) > LIMITS["rows"] and (lines := text.count("\n")) > LIMITS["rows"] + 1000:
+        check("rows", lines, file)
+
+
+def check_unpacked(unpacked: int, packed: int, file: str) -> None:
+    """Refuse what unpacks to too much, or to far more than real data of its packed size does."""
+    check("unpacked bytes", unpacked, file)
+    if unpacked > max(ALWAYS_UNPACKED, MOST_RATIO * packed):
+        raise DataError(
+            f"{file} unpacks to more than {MOST_RATIO} times its size, and the limit for such a file is "
+            f"{ALWAYS_UNPACKED:,} bytes. If it is real data, save it without compression."
+        )

@@ -33,7 +33,7 @@ class ReadOptions(Settings):
     minus_one: Literal["unknown", "off", "off_zero_unknown", "feature"] | None = Field(
         None, description="what −1 means in a label column that also holds 0"
     )
-    twos: Literal["on", "unknown", "off", "on_one_off", "feature"] | None = Field(
+    twos: Literal["on", "unknown", "off", "on_one_off", "classes", "feature"] | None = Field(
         None, description="what 2 means in a label column"
     )
     tag_separator: str | None = Field(None, max_length=5, description="what separates the tags in a cell")

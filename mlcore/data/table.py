@@ -1,22 +1,19 @@
 """What a file holds, before any column has a role."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from mlcore.data.options import Kind
 
-SPLITS = {
-    **dict.fromkeys(["train", "training", "trn"], "train"),
-    **dict.fromkeys(["valid", "validation", "val", "dev"], "valid"),
-    **dict.fromkeys(["test", "testing", "tst"], "test"),
-}
+TAG_LIST = pa.list_(pa.large_string())
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +21,8 @@ class Taxonomy:
     """Classes and their (parent, child) edges, as a file declares them.
 
     root: the node that every row belongs to by definition, where the format has one.
-    titles: what people call a class. aliases: other ids of a class. retired: obsolete ids with no successor.
+    titles: what people call a class. aliases: other ids of a class. An obsolete id may stand for none.
+    spelled: the rows or names spell it out, so a single top class is still a class, and not the root.
     names_columns: the classes are columns of the data file (Mulan XML).
     ontology: keep only the classes in use and their ancestors.
     """
@@ -35,7 +33,7 @@ class Taxonomy:
     root: str | None = None
     titles: Mapping[str, str] = field(default_factory=dict)
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    retired: frozenset[str] = frozenset()
+    spelled: bool = False
     names_columns: bool = False
     ontology: bool = False
 
@@ -51,6 +49,7 @@ class Table:
     decimal: the decimal mark, where the file has shown it.
     locate: a row position → its place in the file, for messages.
     split: train, valid or test per row. absent: rows that the label file does not mention.
+    aliases: other names for the ids in the first column.
     """
 
     file: str
@@ -66,6 +65,7 @@ class Table:
     locate: Callable[[int], str] | None = None
     split: np.ndarray | None = None
     absent: np.ndarray | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -78,6 +78,18 @@ class Table:
     def in_matrix(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.matrix_names)}
 
+    @cached_property
+    def series(self) -> dict[str, pd.Series]:
+        return dict(self.frame.items())
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """These row positions, which keep their places in the file."""
+        per_row = {name: getattr(self, name) for name in ("matrix", "split", "absent")}
+        taken: dict[str, Any] = {name: values[rows] for name, values in per_row.items() if values is not None}
+        locate = self.locate or Table(self.file, pd.DataFrame()).place
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=frame, locate=lambda row: locate(int(rows[row])), **taken)
+
     def block(self, names: Iterable[str]) -> sparse.csr_array:
         """These columns of `matrix`."""
         assert self.matrix is not None
@@ -86,7 +98,7 @@ class Table:
     def column(self, name: str) -> pd.Series:
         if name in self.in_matrix:
             return pd.Series(self.block([name]).toarray().ravel(), name=name)
-        return self.frame[name]
+        return self.series[name]
 
     def place(self, row: int) -> str:
         """The file and line of a row."""
@@ -100,6 +112,31 @@ def kind_of(dtype: Any) -> Kind:
     if dtype.kind == "M":
         return "date"
     return "number" if dtype.kind in "biuf" else "text"
+
+
+def is_list(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_list(column.dtype.pyarrow_dtype)
+
+
+def arrow(column: pd.Series) -> pa.Array:
+    values = pa.array(column, from_pandas=True)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Any column as trimmed strings, missing where it is blank. Whole numbers have no ".0"."""
+    values = arrow(column)
+    if is_list(column):
+        values = pc.binary_join(values.cast(TAG_LIST), pa.scalar(", ", pa.large_string()))
+    elif column.dtype.kind == "f" and is_whole(column.to_numpy()):
+        values = values.cast(pa.int64())
+    values = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
+    return pd.Series(pc.if_else(pc.equal(values, ""), None, values), dtype="str", name=column.name)
+
+
+def is_whole(values: np.ndarray) -> bool:
+    """Whether the floats are integers or NaN."""
+    return not ((np.abs(values) > 2**53) | (np.floor(values) < values)).any()
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -129,10 +166,3 @@ def sparse_frame(matrix: sparse.csr_array, names: Sequence[str]) -> pd.DataFrame
 def from_sparse_frame(frame: pd.DataFrame) -> sparse.csr_array:
     """The columns as CSR, whether they are stored sparse or not."""
     return sparse.csr_array(frame.astype(pd.SparseDtype(float, 0.0)).sparse.to_coo())
-
-
-def split_named(name: str) -> str | None:
-    """ "train", "valid" or "test", if the name of a file or variable says so."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[A-Za-z])(?=[A-Z][a-z])", " ", name).lower())
-    found = {SPLITS[word] for word in words if word in SPLITS}
-    return found.pop() if len(found) == 1 else None

@@ -94,10 +94,9 @@ def _cut(body: str, first_line: int, width: int, file: str) -> tuple[_Cells, boo
 
     if any(mark in body for mark in "'\"%"):
         body = _STRING_OR_COMMENT.sub(set_aside, body)
-    lines, positions = lines_of(body)
+    lines, positions = lines_of(body, file)
     if not len(lines):
         raise DataError(f"{file} has no rows after @data. Check that the file is complete.")
-    limits.check("rows", len(lines), file)
 
     def locate(row: int) -> str:
         return f"{file}, line {first_line + positions[row]:,}"
@@ -108,15 +107,16 @@ def _cut(body: str, first_line: int, width: int, file: str) -> tuple[_Cells, boo
     if braced.any():
         lines = pc.if_else(braced, pc.ascii_trim(lines, "{} \t"), lines)
         lines = pc.if_else(pc.equal(lines, ""), None, lines)
-    fields = pc.split_pattern(lines, "," if "," in body or braced.any() else "\t")
-    counts = lengths(fields)
-    if (ragged := ~braced & (counts != width)).any():
+    separator = "," if "," in body or braced.any() else "\t"
+    counts = pc.count_substring(lines, separator).fill_null(-1).to_numpy() + 1
+    limits.check("filled cells", counts.sum(), file)
+    if (ragged := np.where(braced, counts > width, counts != width)).any():
         row = int(ragged.argmax())
         raise DataError(
             f"{locate(row)}: the row has {counted(counts[row], 'value')}, but {counted(width, 'attribute')} are "
             "declared. Complete or remove the row."
         )
-    tokens = pc.ascii_trim_whitespace(fields.flatten())
+    tokens = pc.ascii_trim_whitespace(pc.split_pattern(lines, separator).flatten())
     starts = np.append(0, np.cumsum(counts))
     cells = _Cells(tokens, np.arange(len(tokens)) - np.repeat(starts[:-1], counts), starts, strings, locate)
     return (_index_sparse(cells, np.repeat(braced, counts), width), True) if braced.any() else (cells, False)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from scipy import sparse
 from mlcore.data import limits
 from mlcore.data.errors import DataError, listed, quoted
 from mlcore.data.formats.mat_file import load_variables
+from mlcore.data.names import split_named
 from mlcore.data.reading import Log
 from mlcore.data.source import Source
-from mlcore.data.table import Table, Taxonomy, distinct, split_named
+from mlcore.data.table import Table, Taxonomy, distinct
 
 _LABELS = re.compile(r"target|label|annot|(?<![a-z])y(?![a-z])|^y(tr|te|val)", re.I)
 _Matrix = tuple[str, str, Any]  # file, variable, values
@@ -44,7 +46,7 @@ def read_matlab(sources: list[Source], log: Log) -> list[Table | Taxonomy]:
                 splits.setdefault(split, []).append(members)
     for split, files in splits.items():
         whole = all(len(members) > 1 for members in files)
-        for members in files if whole else [[matrix for members in files for matrix in members]]:
+        for members in files if whole else [list(chain(*files))]:
             table = _pair(members, names, log)
             parts.append(replace(table, split=np.full(len(table), split)) if split and len(splits) > 1 else table)
     if not parts:

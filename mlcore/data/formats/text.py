@@ -1,5 +1,6 @@
 """Bytes as text, and text as arrays of tokens."""
 
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from bs4.dammit import UnicodeDammit
 
+from mlcore.data import limits
 from mlcore.data.errors import DataError, quoted
 from mlcore.data.reading import Log
 from mlcore.data.source import Source
@@ -29,17 +31,23 @@ def decode(source: Source, log: Log) -> str:
     chosen = log.options.encoding
     decoded = UnicodeDammit(source.content, [chosen] if chosen else [], user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding
-    if "\0" in text or not text:
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
         raise DataError(
-            f"{source.name} is not text in a known encoding, nor a format that can be read. Save it as CSV in UTF-8."
+            f"{source.name}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
+            "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
         )
+    if not text or text.isspace():
+        raise DataError(f"{source.name} is empty. Save or download it again.")
     if chosen or encoding != "utf-8":
         log.note(f"The text is read as {encoding}.", "encoding", encoding, ENCODINGS)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return unicodedata.normalize("NFC", text)
 
 
-def lines_of(text: str) -> tuple[pa.Array, np.ndarray]:
+def lines_of(text: str, file: str) -> tuple[pa.Array, np.ndarray]:
     """The lines that are not blank, trimmed, and their positions from 0."""
+    limits.check_lines(text, file)
     lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten())
     filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
     return lines.take(filled), filled

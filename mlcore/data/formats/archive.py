@@ -1,0 +1,76 @@
+"""gzip and zip, unpacked in memory and within the limits."""
+
+import gzip
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from mlcore.data import limits
+from mlcore.data.errors import DataError, refusing
+from mlcore.data.source import Source
+
+_CLUTTER = re.compile(r"(.*/)?(__MACOSX/.*|\.[^/]*|(readme|licen[sc]e)[^/]*|[^/]*\.(md|pdf|names))", re.I)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file found in an archive or folder is plainly not data."""
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def unpack(sources: Iterable[Source]) -> list[Source]:
+    """The files, with each archive replaced by its members. An archive may hold packed files, but no deeper."""
+    files = list(sources)
+    packed = sum(len(source.content) for source in files)
+    limits.check("bytes", packed, "The upload")
+    for _ in range(2):
+        opened: list[Source] = []
+        for source in files:
+            before = sum(len(file.content) for file in opened)
+            if source.content.startswith(b"\x1f\x8b"):
+                opened.append(_gunzip(source, before))
+            elif source.content.startswith(b"PK\x03\x04") and not is_workbook(source):
+                opened += members(source, before)
+            else:
+                opened.append(source)
+            limits.check("files", len(opened), "The upload")
+            limits.check_unpacked(before + len(opened[-1].content), packed, source.name)
+        files = opened
+    return files
+
+
+def is_workbook(source: Source) -> bool:
+    if not source.content.startswith(b"PK\x03\x04"):
+        return False
+    with refusing(source.name, "a zip archive or workbook"), zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+        return "xl/workbook.xml" in archive.namelist()
+
+
+def members(source: Source, before: int = 0) -> list[Source]:
+    """The files in a zip archive, by their names without folders."""
+    with refusing(source.name, "a zip archive"), zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+        entries = archive.infolist()
+        size = sum(entry.file_size for entry in entries)
+        limits.check_unpacked(size, len(source.content), source.name)
+        limits.check("unpacked bytes", before + size, source.name)
+        found = []
+        for entry in entries:
+            if entry.is_dir() or is_clutter(entry.filename):
+                continue
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
+                raise DataError(f"{source.name} uses a compression other than Deflate. Zip it again, or unpack it.")
+            with archive.open(entry) as member:
+                found.append(Source(PurePosixPath(entry.filename).name, member.read(entry.file_size + 1)))
+    if not found:
+        raise DataError(f"{source.name} holds no data file. Check that it is the right archive.")
+    return found
+
+
+def _gunzip(source: Source, before: int) -> Source:
+    packed, unpacked = io.BytesIO(source.content), io.BytesIO()
+    with refusing(source.name, "a gzip file"), gzip.GzipFile(fileobj=packed) as stream:
+        while unpacked.write(stream.read(1 << 22)):
+            limits.check_unpacked(unpacked.tell(), packed.tell(), source.name)
+            limits.check("unpacked bytes", before + unpacked.tell(), source.name)
+    return Source(re.sub(r"(?i)\.gz(ip)?$", "", source.name), unpacked.getvalue())

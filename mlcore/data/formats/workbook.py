@@ -1,0 +1,69 @@
+"""Excel workbooks (.xlsx), through calamine."""
+
+import io
+import re
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+from mlcore.data import limits
+from mlcore.data.errors import DataError, Question, quoted, refusing
+from mlcore.data.formats.archive import members
+from mlcore.data.formats.grid import HEAD_ROWS, column_names, find_header, tidy
+from mlcore.data.formats.records import array_of, cell_text, frame_of
+from mlcore.data.reading import Log
+from mlcore.data.source import Source
+from mlcore.data.table import Table
+
+_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
+_BYTES_PER_CELL = 32
+
+
+def read_workbook(source: Source, log: Log) -> Table:
+    file = source.name
+    _check_extent(source)
+    with refusing(file, "an Excel workbook"):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
+        titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sizes = {title: ((sheet := book.get_sheet_by_name(title)).height, sheet.width) for title in titles}
+        title = _choose({title: size for title, size in sizes.items() if all(size)}, file, log)
+        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        head = [[cell_text(cell).strip() for cell in row] for row in rows[: HEAD_ROWS + (log.options.header_row or 0)]]
+        header, start = find_header(head, file, log)
+        names = column_names(header, len(rows[0]), log)
+        arrays = (array_of([None if row[j] == "" else row[j] for row in rows[start:]]) for j in range(len(names)))
+        frame = frame_of(dict(zip(names, arrays, strict=True)), file)
+    return tidy(Table(file, frame, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
+
+
+def _check_extent(source: Source) -> None:
+    """calamine lays out the whole rectangle of a sheet, so one far cell in a small file could take all memory."""
+    for member in members(source):
+        letters, height = set(), 0
+        for match in _CELL.finditer(member.content) if b"sheetData" in member.content else ():
+            if match[1]:
+                letters.add(match[1])
+            height = max(height, int(match[2][:12]))
+        last = max(letters, key=lambda name: (len(name), name.upper()), default=b"A").upper()[:8]
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+        if _BYTES_PER_CELL * height * width > max(limits.ALWAYS_UNPACKED, 10 * len(member.content)):
+            raise DataError(
+                f"{source.name} has a mostly empty sheet that reaches to column {last.decode()} and row {height:,}. "
+                "Delete the stray cells, or save the sheet as CSV."
+            )
+
+
+def _choose(sizes: dict[str, tuple[int, int]], file: str, log: Log) -> str:
+    if not sizes:
+        raise DataError(f"{file} is empty. Save or download it again.")
+    answers = {title: f"{title} ({rows:,} rows × {columns:,} columns)" for title, (rows, columns) in sizes.items()}
+    chosen = log.options.sheet
+    if chosen is not None and chosen not in sizes:
+        raise Question(f"{file} has no filled sheet {quoted(chosen)}. Which sheet holds the data?", "sheet", answers)
+    cells = {title: rows * columns for title, (rows, columns) in sizes.items()}
+    large = [title for title in sizes if 4 * cells[title] > max(cells.values())]
+    if chosen is None and len(large) > 1:
+        raise Question(f"Which sheet of {file} holds the data?", "sheet", answers)
+    title = chosen or large[0]
+    if len(sizes) > 1:
+        log.note(f"The data is taken from the sheet {quoted(title)}.", "sheet", title, answers)
+    return title

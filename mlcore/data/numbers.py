@@ -1,0 +1,57 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234,5, (12), −3, $4, 5 kg."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+MISSING = frozenset(
+    ["", "?", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "-", "–", "—", ".", "missing", "unknown"]
+    + [f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "num!", "name?", "null!")]
+)
+MARKS = {
+    ".": "1.234 is a little over one, and 1,234 is over a thousand",
+    ",": "1,234 is a little over one, and 1.234 is over a thousand",
+}
+_TAIL = r"([eE][+-]?[0-9]+)?"
+_GROUPED = r"[1-9][0-9]{0,2}((,[0-9]{2})*(,[0-9]{3})+|([ '’][0-9]{3})+)"
+PATTERNS = {
+    ".": rf"[+-]?(([0-9]+|{_GROUPED})(\.[0-9]*)?|\.[0-9]+){_TAIL}",
+    ",": rf"[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([. '’][0-9]{{3}})+)(,[0-9]+)?|,[0-9]+){_TAIL}",
+}
+_POINT, _COMMA = (re.compile(PATTERNS[mark]) for mark in ".,")
+_UNIT = r" ?(%|°[CF]?)$| [^0-9 ]{1,8}$"
+
+
+def is_number(cell: str) -> bool:
+    return bool(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell))
+
+
+def mark_shown(cells: Iterable[str]) -> str | None:
+    """The decimal mark, if some of the cells can be read with only one of the two."""
+    found = None
+    for cell in cells:
+        if "." in cell or "," in cell:
+            point, comma = _POINT.fullmatch(cell), _COMMA.fullmatch(cell)
+            if point and not comma:
+                return "."
+            if comma and not point:
+                found = ","
+    return found
+
+
+def bare(cells: pd.Series) -> pd.Series:
+    """The cells with a plain minus in front, and without a currency sign or a unit that all of them share."""
+    cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
+    cells = cells.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace(r"^(.*[0-9])-$", r"-\1", regex=True)
+    cells = cells.str.replace(r"^([+-]?)[$€£¥₹] ?", r"\1", regex=True).str.replace(r" ?[$€£¥₹]$", "", regex=True)
+    unit = re.search(_UNIT, cells.iloc[0]) if len(cells) else None
+    return cells.str.removesuffix(unit[0]) if unit and cells.str.endswith(unit[0]).all() else cells
+
+
+def parse(cells: pd.Series, mark: str) -> np.ndarray:
+    """Floats from bare cells, with NaN for those that are no number under this decimal mark."""
+    valid = cells.str.fullmatch(PATTERNS[mark]) | cells.str.fullmatch(r"[+-]?inf(inity)?", case=False)
+    plain = cells.where(valid).str.replace("[, '’]" if mark == "." else "[. '’]", "", regex=True).str.replace(",", ".")
+    return plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
