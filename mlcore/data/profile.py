@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlcore.data.errors import counted
+from mlcore.data.errors import counted, quoted
 from mlcore.data.labels import Labels
 
 RARE = 5
@@ -36,6 +36,17 @@ class LabelProfile:
     always_on: tuple[str, ...]
     duplicates: tuple[tuple[str, ...], ...]
     rare: tuple[str, ...]
+
+    @property
+    def spread(self) -> str:
+        """The commonest label and the rarest."""
+        most, least = int(self.positives.argmax()), int(self.positives.argmin())
+        if self.positives[most] == self.positives[least]:
+            return f"Every label is on in {counted(self.positives[most], 'row')} of {self.labelled:,}."
+        return (
+            f"The commonest label, {quoted(self.names[most])}, is on in {self.positives[most]:,} of "
+            f"{self.labelled:,} labelled rows; the rarest, {quoted(self.names[least])}, in {self.positives[least]:,}."
+        )
 
     @property
     def finding(self) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from mlcore.data.errors import DataError, listed
 from mlcore.data.options import ReadOptions
 
 Role = Literal["label", "feature", "id", "group", "split", "ignored"]
@@ -30,6 +31,26 @@ class Reading:
 
     roles: Mapping[str, Role]
     decisions: tuple[Decision, ...]
+
+
+def with_roles(options: ReadOptions, roles: Mapping[str, Role], changes: Mapping[str, Role]) -> ReadOptions:
+    """The options under which the columns in `changes` get those roles, and the others keep theirs."""
+    after = {**roles, **changes}
+    changed = {name for name in changes if changes[name] != roles[name]}
+    having = {role: tuple(name for name in after if after[name] == role) for role in get_args(Role)}
+    if not having["label"]:
+        raise DataError("No column is a label. Choose at least one.")
+    touched = {role for name in changed for role in (roles[name], after[name])}
+    fields: dict[str, Any] = {"labels": having["label"]} if "label" in touched else {}
+    for option, role in (("features", "feature"), ("ignore", "ignored")):
+        fields[option] = tuple(name for name in having[role] if name in changed or name in options.at(option))
+    for role in touched & {"id", "group", "split"}:
+        new = [name for name in having[role] if name in changed]
+        if len(new) > 1:
+            raise DataError(f"Only one column can be the {role}, but {listed(new)} are. Choose one.")
+        fields[f"{role}_column"] = new[0] if new else ""
+        fields["ignore"] += tuple(name for name in having[role] if name not in new)
+    return options.but(**fields)
 
 
 @dataclass

@@ -93,6 +93,29 @@ def remarks(profile: LabelProfile) -> list[str]:
     return [f"{title}: {listed(names)}." for title, names in kinds.items() if names]
 
 
+def roles_in_brief(ds: Dataset) -> str:
+    """Which columns are not features."""
+    roles = ds.reading.roles if ds.reading else {}
+    titles = {"label": "Labels", "id": "Row names", "group": "Groups", "split": "Split", "ignored": "Left out"}
+    having = {title: [name for name in roles if roles[name] == role] for role, title in titles.items()}
+    return " ".join(f"{title}: {listed(names, 3)}." for title, names in having.items() if names)
+
+
+def column_table(ds: Dataset) -> pd.DataFrame:
+    """Every column with its role and, for features, its kind. The first features have a word on their values."""
+    if isinstance(ds.features, pd.DataFrame):
+        kinds = {name: kind_of(dtype) for name, dtype in ds.features.dtypes.items()}
+    else:
+        kinds = dict.fromkeys(ds.sparse_names, "number")
+    values = {name: f"on in {counted(n, 'row')}" for name, n in zip(ds.labels.names, ds.labels.positives, strict=True)}
+    values |= {name: about for name, _, about in feature_sketch(ds, min(500, 20_000_000 // ds.n_rows))}
+    roles = (
+        ds.reading.roles if ds.reading else dict.fromkeys(ds.labels.names, "label") | dict.fromkeys(kinds, "feature")
+    )
+    rows = [(name, role, kinds.get(name), values.get(name)) for name, role in roles.items()]
+    return pd.DataFrame(rows, columns=["Column", "Role", "Kind", "Values"], dtype="str")
+
+
 def feature_sketch(ds: Dataset, most: int) -> list[tuple[str, str, str]]:
     """The name, the kind and a word on the values of the first feature columns."""
     if isinstance(ds.features, pd.DataFrame):
@@ -107,12 +130,12 @@ def feature_sketch(ds: Dataset, most: int) -> list[tuple[str, str, str]]:
 
 
 def _values(column: pd.Series) -> str:
-    cells, kind = column.dropna(), kind_of(column.dtype)
-    if cells.empty:
+    kind = kind_of(column.dtype)
+    cells = (values := column.to_numpy(float))[~np.isnan(values)] if kind == "number" else column.dropna()
+    if not len(cells):
         return "all missing"
     if kind == "number":
-        values = cells.to_numpy(float)
-        about = f"{values.min():.6g} to {values.max():.6g}, mean {values.mean():.6g}"
+        about = f"{cells.min():.6g} to {cells.max():.6g}, mean {cells.mean():.6g}"
     elif kind == "date":
         about = " to ".join(np.datetime_as_string(cells.agg(["min", "max"]).to_numpy(), "D"))
     else:

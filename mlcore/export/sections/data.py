@@ -1,0 +1,21 @@
+"""The report's account of the dataset."""
+
+from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.problem import flat_problem
+from mlcore.analysis.profile import division, profile
+from mlcore.data.dataset import Dataset
+from mlcore.data.summary import facts, remarks
+from mlcore.export.section import Section
+from mlcore.figures.data.profile import frequency_chart, per_row_chart
+
+
+def sections(ds: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
+    """The reader's notes may quote ids and cells, so they go in only with `rows`."""
+    found = profile(ds)
+    figures = " ".join(f"{title}: {text}." for title, text in facts(ds, found).items())
+    parts = [
+        Section("The dataset", f"{figures} {division(flat_problem(ds, analysis))}"),
+        Section("Labels", " ".join([found.spread, *remarks(found)]), frequency_chart(found)),
+        Section("Labels per row", found.finding, per_row_chart(found)),
+    ]
+    return [*parts, Section("How it was read", " ".join(ds.notes))] if rows and ds.notes else parts
