@@ -21,7 +21,7 @@ with left:
     editor.start_from(problem)
     editor.buttons(orders[YOURS])
     reorder(orders[YOURS], "reorder", editor.set_order)
-    text.caption("Drag a label, use its arrows, or select it and press Shift + ↑ or ↓.")
+    text.caption("Drag a label, use its arrows, or select it and press Shift\N{NBSP}+\N{NBSP}↑\N{NBSP}or\N{NBSP}↓.")
 
 with right:
     learner, cut = st.columns(2)
@@ -53,8 +53,9 @@ with right:
     charts.show(chance_chart(random, {title: found.mean() for title, found in scores.items()}), "chance")
     stand_in = "" if scoring.fast(settings.scoring) == settings.scoring else " The ensemble uses kernel ridge."
     text.caption(
-        f"{controls.folds_caption(problem)} The band holds nine in ten random orders. An order tuned while watching "
-        f"this score looks better than it is: check it under Confirm.{stand_in}"
+        f"{controls.folds_caption(problem)} The band holds nine in ten random orders. NCC and GCC are made anew "
+        f"in each fold. An order tuned while watching this score looks better than it is: check it under "
+        f"Confirm.{stand_in}"
     )
 
 tabs = Tabs(problem, settings, orders, scores, random)

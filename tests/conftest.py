@@ -7,9 +7,17 @@ SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def needs(present, reason):
-    """Skip for want of something, except in CI, where nothing may skip."""
     if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        pytest.skip(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI nothing may skip."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,8 @@ from mlcore.runtime.settings import Settings
 class Fitted:
     """A trained pipeline.
 
-    prepare: the fitted preprocessing. model: an estimator with `predict`, and `predict_scores` or `decision_function`.
+    prepare: the fitted preprocessing.
+    model: an estimator whose `label` gives labels and scores in one pass, or with `predict` and `decision_function`.
     """
 
     prepare: Pipeline
@@ -30,8 +31,9 @@ class Fitted:
     def label(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """The 0/1 labels and the scores of raw feature rows."""
         X = self.prepare.transform(features)
-        score = getattr(self.model, "predict_scores", None) or self.model.decision_function
-        return np.asarray(self.model.predict(X)), np.asarray(score(X))
+        if hasattr(self.model, "label"):
+            return self.model.label(X)
+        return np.asarray(self.model.predict(X)), np.asarray(self.model.decision_function(X))
 
 
 class Method(Settings):

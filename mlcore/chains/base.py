@@ -31,9 +31,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         on = self._answers(X).on.astype(int)
         return self.classes_[on[:, 0]] if self._one_column else on
 
-    def predict_scores(self, X: Any) -> np.ndarray:
-        """Each label's score, held to the range 0 to 1. They rank well, but are not calibrated probabilities."""
-        return self._shaped(self._answers(X).scores.clip(0, 1))
+    def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Rows × labels of 0 or 1, and their scores from 0 to 1, which rank well but are not probabilities."""
+        answers = self._answers(X)
+        return answers.on.astype(int), answers.scores.clip(0, 1)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Each score's distance above the cut: positive exactly where `predict` says on."""
@@ -58,7 +59,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         if len(values) != X.shape[0] or not values.shape[1]:
             raise DataError(f"X has {X.shape[0]} rows, but Y has {len(values)} rows of {values.shape[1]} labels.")
         if not self._one_column:
-            self.classes_ = [np.arange(2)] * values.shape[1]
+            self.classes_ = np.arange(max(values.shape[1], 2))  # as in scikit-learn's own multi-label classifiers
         return X, values
 
     def _two_classes(self, y: np.ndarray) -> np.ndarray:

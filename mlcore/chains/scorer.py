@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -120,10 +121,16 @@ class OrderScorer:
 
     def with_plain_rule(self) -> "OrderScorer":
         """This scorer under `threshold=None`, without training again."""
-        plain = object.__new__(OrderScorer)
-        plain.__dict__ = {name: value for name, value in vars(self).items() if name != "_stack"} | {"_threshold": None}
-        plain.folds = [replace(fold, training=replace(fold.training, cut=Cut())) for fold in self.folds]
+        plain = self.on_folds([replace(fold, training=replace(fold.training, cut=Cut())) for fold in self.folds])
+        plain._threshold = None
         return plain
+
+    def on_folds(self, folds: list[Fold]) -> "OrderScorer":
+        """This scorer on other folds of the same data, already trained with the same settings."""
+        other = copy(self)
+        other.folds = folds
+        vars(other).pop("_stack", None)
+        return other
 
     def _splits(self, cv: Any) -> list[Split]:
         if isinstance(cv, Integral):

@@ -76,8 +76,9 @@ def heatmap(
         layout.setdefault("hoverdistance", -1 if every_cell else 2)
     height = height or int(np.clip(30 * len(rows) + 140, 320, 680))
     ticks = {"tickfont": {"size": 10 if max(z.shape) > 25 else 12}, "fixedrange": True}
+    slant = 0 if len(columns) * max(map(len, columns), default=0) <= 56 else -45 if len(columns) <= 24 else -90
     axes = {
-        "xaxis": name_axis(table.columns, 44, range=[-0.5, len(columns) - 0.5], **ticks),
+        "xaxis": name_axis(table.columns, 44, range=[-0.5, len(columns) - 0.5], tickangle=slant, **ticks),
         "yaxis": name_axis(table.index, (height - 140) // 12, range=[len(rows) - 0.5, -0.5], **ticks),
     }
     return Chart(figure(traces, height, **(axes | layout)), alt, table)

@@ -13,9 +13,7 @@ from mlcore.ui import shell, state, text, widgets
 def begin(title: str, question: str) -> None:
     """The first call of every page."""
     shell.ensure_navigation()
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="small", key="lw-heading"):
-        st.title(title, anchor=False, width="content")
-        text.caption(question)
+    st.html(f'<div class="lw-heading"><h1>{title}</h1><span>{question}</span></div>')
 
 
 def does_not_fit(reason: str, samples: Sequence[str]) -> NoReturn:
@@ -51,7 +49,7 @@ def label_picker() -> None:
         return
     every, analysis = state.dataset().labels.names, state.analysis()
     used = flat_problem(state.dataset(), analysis).dataset.labels.names
-    named = [name for name in analysis.labels if name in set(every)]
+    named = [name for name in analysis.labels if name in used]
     with popover:
         most = min(len(every), MAX_FLAT_LABELS)
         st.number_input("The commonest", 1, most, disabled=bool(named), **widgets.bound("top_labels", len(used)))

@@ -6,7 +6,8 @@ import streamlit as st
 
 from mlcore.data.errors import DataError
 from mlcore.data.samples import SAMPLES
-from mlcore.export.saved import SUFFIX, file_stem, save
+from mlcore.export.files import file_stem
+from mlcore.export.saved import SUFFIX, save
 from mlcore.runtime.paths import app_folder
 from mlcore.ui import address, state, text, widgets
 
@@ -26,8 +27,12 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] {padding: 2.6rem 2.2rem 4rem; max-width: 1560px}
 [data-testid="stHeader"] {background: transparent; pointer-events: none}
 [data-testid="stHeader"] button {pointer-events: auto}
-.st-key-lw-heading h1 {padding: 0 0 1rem}
-.st-key-lw-heading .lw-caption {font-size: 1rem !important; padding-bottom: .2rem}
+.lw-heading {display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 1rem}
+.lw-heading h1 {margin: 0; padding: 0; font-size: 1.9rem; font-weight: 700}
+.lw-heading span {opacity: .72}
+[data-testid="stMetricValue"] {font-size: 1.7rem}
+/* Streamlit's chart text is too faint for a projector. */
+.js-plotly-plot :is(.xtick, .ytick, .g-xtitle, .g-ytitle, .cbaxis) text {fill: currentColor !important; opacity: .85}
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 </style>"""
 
@@ -69,7 +74,7 @@ def save_button(label: str, key: str, **look: Any) -> None:
     st.download_button(
         label,
         lambda: save(visit.work, visit.works),
-        file_stem(visit.work) + SUFFIX,
+        file_stem(visit.work.dataset.name) + SUFFIX,
         "application/octet-stream",
         key=key,
         on_click="ignore",

@@ -102,3 +102,12 @@ def select(page, label, option):
 def open_tab(page, title):
     page.get_by_role("tab", name=title).click()
     settle(page)
+
+
+def plot(page, key):
+    """The traces of a chart, as the browser drew them."""
+    return page.locator(f".st-key-chart-{key} .js-plotly-plot").evaluate(
+        """chart => chart._fullData.map(trace => JSON.parse(JSON.stringify(
+            Object.fromEntries(['x', 'y', 'z', 'hovertext', 'customdata'].map(name => [name, trace[name]])),
+            (_, value) => ArrayBuffer.isView(value) ? Array.from(value) : value)))"""
+    )

@@ -6,14 +6,17 @@ import numpy as np
 
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.chains.settings import Rule, Scoring
-from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared
+from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared, preprocessing
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.classifier import ChainClassifier
 from mlcore.chains.ensemble import ChainEnsemble
 from mlcore.chains.rakel import PairwiseRakel
+from mlcore.chains.scorer import OrderScorer
+from mlcore.chains.training import FAST_LEARNERS
 from mlcore.data.dataset import Dataset
 from mlcore.evaluation.metrics import FLAT_METRICS, flat_scores
 from mlcore.incomplete.ildlr import ILDLR
+from mlcore.runtime.cache import memo
 
 Kind = Literal["ensemble", "ncc", "gcc", "br", "cc", "search", "locc", "pwrakel"]
 TITLES: dict[Kind, str] = {
@@ -46,16 +49,12 @@ class ChainMethod(Method):
 
     def estimator(self, problem: Problem) -> Any:
         shared = {"learner": self.scoring.learner, "completer": completer(problem), "random_state": problem.seed}
-        threshold = "auto" if self.scoring.tuned_cut else None
-        if self.order:
-            order: Any = fitted_to(self.order, problem.dataset.labels.names)
-        elif self.kind == "ensemble":
+        if self.kind == "ensemble":
             return ChainEnsemble(**shared)
-        elif self.kind == "pwrakel":
-            return PairwiseRakel(threshold=threshold, **shared)
-        else:
-            order = {"br": "none", "cc": "random"}.get(self.kind, self.kind)
-        return ChainClassifier(order=order, threshold=threshold, n=self.rule.n, measure=self.rule.measure, **shared)
+        shared["threshold"] = self.scoring.threshold
+        if self.kind == "pwrakel":
+            return PairwiseRakel(**shared)
+        return ChainClassifier(order=self._order(problem), n=self.rule.n, measure=self.rule.measure, **shared)
 
     def fit(self, problem: Problem, rows: np.ndarray) -> Fitted:
         prepare, X = prepared(problem, rows)
@@ -63,9 +62,40 @@ class ChainMethod(Method):
         return Fitted(prepare, model, problem.dataset.labels.names)
 
     def evaluate(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> dict[str, float]:
-        fitted = self.fit(problem, train)
-        X = fitted.prepare.transform(problem.dataset.feature_rows(test))
-        return flat_scores(problem.Y(test), fitted.model.predict(X))
+        """The chains share one training per fold, and each is charged its full time."""
+        if self.kind == "pwrakel":
+            return flat_scores(problem.Y(test), self.fit(problem, train).label(problem.dataset.feature_rows(test))[0])
+        if self.kind == "ensemble":
+            scores = fold_scorer(problem, self.scoring.but(tuned_cut=True), train, test).evaluate_ensemble()
+        else:
+            scorer = fold_scorer(problem, self.scoring, train, test)
+            scores = scorer.evaluate(self._order(problem), self.rule.n, self.rule.measure)
+        return scores.folds.iloc[0].to_dict()
+
+    def _order(self, problem: Problem) -> str | tuple[str, ...]:
+        if self.order:
+            return fitted_to(self.order, problem.dataset.labels.names)
+        return {"br": "none", "cc": "random"}.get(self.kind, self.kind)
+
+
+@memo
+def fold_scorer(problem: Problem, scoring: Scoring, train: np.ndarray, test: np.ndarray) -> OrderScorer:
+    """One training, shared by every page and study that scores a chain on this split."""
+    problem.require_features()
+    if not scoring.tuned_cut and scoring.learner in FAST_LEARNERS:
+        return fold_scorer(problem, scoring.but(tuned_cut=True), train, test).with_plain_rule()
+    dataset = problem.dataset
+    return OrderScorer(
+        dataset.features,
+        dataset.labels,
+        scoring.learner,
+        cv=[(train, test)],
+        groups=dataset.groups,
+        preprocess=preprocessing(dataset),
+        threshold=scoring.threshold,
+        completer=completer(problem),
+        random_state=problem.seed,
+    )
 
 
 def completer(problem: Problem) -> ILDLR | None:

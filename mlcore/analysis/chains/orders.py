@@ -106,7 +106,7 @@ def explain(made: Ordering, position: int, measure: str) -> Explanation:
     title = f"{MEASURES[measure]}, with the last label"
     if step.kind == "head":
         title = f"{MEASURES[measure]}, with its next strongest partner"
-        pair = listed(made.names[:2])
+        pair = " with ".join(map(quoted, made.names[:2]))
         finding = f"The strongest pair is {pair}. {label} goes first, for its stronger link to a third label."
     elif not others.any():
         finding = f"{label} is the only label left."

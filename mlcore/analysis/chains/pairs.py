@@ -156,8 +156,9 @@ def common_sets(dataset: Dataset) -> CommonSets | None:
     top = np.lexsort((example, -counts))[:SHOWN_SETS]
     members = pd.DataFrame(whole.on[example[top]].toarray(), columns=list(labels.names))
     commonest = members.columns[members.iloc[0]]
+    shares = counts[top] / whole.shape[0]
     finding = (
-        f"The commonest of {counted(len(counts), 'distinct set')} is {listed(commonest) if len(commonest) else 'no label'}"
-        f", in {counts[top[0]] / whole.shape[0]:.1%} of rows. These {len(top)} cover {counts[top].sum() / whole.shape[0]:.0%}."
+        f"The commonest of {counted(len(counts), 'distinct set')} is {listed(commonest) or 'no label'}, "
+        f"in {shares[0]:.1%} of rows. These {len(top)} cover {shares.sum():.0%}."
     )
     return CommonSets(members.loc[:, members.any()], counts[top], finding)

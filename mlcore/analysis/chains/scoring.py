@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlcore.analysis.chains.methods import TITLES, completer
+from mlcore.analysis.chains.methods import TITLES, fold_scorer
 from mlcore.analysis.chains.orders import n_values
 from mlcore.analysis.chains.settings import Rule, Scoring
-from mlcore.analysis.method import preprocessing
 from mlcore.analysis.problem import Problem
 from mlcore.chains.scorer import OrderScorer, Scores
 from mlcore.chains.training import FAST_LEARNERS
@@ -15,6 +14,7 @@ from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
+from mlcore.runtime.threads import thread_map
 
 NCC, GCC, RANDOM, BR, ENSEMBLE = (TITLES[kind] for kind in ("ncc", "gcc", "cc", "br", "ensemble"))
 Names = tuple[str, ...]
@@ -31,23 +31,11 @@ class Sweep:
 @memo
 def scorer(problem: Problem, scoring: Scoring, held_back: bool = False) -> OrderScorer:
     """On the problem's folds or, if `held_back`, trained on all live rows and tested on those held back."""
-    problem.require_features()
-    if not scoring.tuned_cut and scoring.learner in FAST_LEARNERS:
-        return scorer(problem, scoring.but(tuned_cut=True), held_back).with_plain_rule()
-    dataset = problem.dataset
     # With nothing held back, a search still needs the training on all live rows.
     whole = [(problem.live, problem.held_back if len(problem.held_back) else problem.live[:1])]
-    return OrderScorer(
-        dataset.features,
-        dataset.labels,
-        scoring.learner,
-        cv=whole if held_back else problem.splits,
-        groups=dataset.groups,
-        preprocess=preprocessing(dataset),
-        threshold="auto" if scoring.tuned_cut else None,
-        completer=completer(problem),
-        random_state=problem.seed,
-    )
+    splits = whole if held_back else problem.splits
+    parts = thread_map(lambda split: fold_scorer(problem, scoring, *split), splits, "Training each fold")
+    return parts[0].on_folds([part.folds[0] for part in parts])
 
 
 @memo

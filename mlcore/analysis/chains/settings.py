@@ -18,6 +18,10 @@ class Scoring(Settings):
     learner: Learner = "kernel_ridge"
     tuned_cut: bool = True
 
+    @property
+    def threshold(self) -> str | None:
+        return "auto" if self.tuned_cut else None
+
 
 class Rule(Settings):
     """How GCC and NCC choose."""

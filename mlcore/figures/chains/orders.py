@@ -14,6 +14,7 @@ from mlcore.figures.basic import bars
 from mlcore.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, Chart, axis, figure, safe, short, tint
 
 STEP_HEIGHT = 30
+APART = 1.45
 NAMED_POSITIONS = 40
 
 
@@ -38,7 +39,7 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         {
             "type": "scatter",
             "mode": "lines",
-            "x": [x for name, *_ in rows if (name in apart) == differs for x in (-0.72, 0.72, None)],
+            "x": [x for name, *_ in rows if (name in apart) == differs for x in (-0.62, 0.62, None)],
             "y": [y for name, a, b in rows if (name in apart) == differs for y in (a, b, None)],
             "line": {"color": tint(ORANGE, 0.5 if len(rows) < 40 else 0.2) if differs else FAINT, "width": 1.2},
             "hoverinfo": "skip",
@@ -46,8 +47,8 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         }
         for differs in (False, True)
     ]
-    traces += _chain_traces(left, -1, apart, ()) + _chain_traces(right, 1, apart, moved)
-    titles = {"tickvals": [-1, 1], "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"], "tickfont": {"size": 15}}
+    traces += _chain_traces(left, -APART, apart, ()) + _chain_traces(right, APART, apart, moved)
+    titles = {"tickvals": [-APART, APART], "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"], "tickfont": {"size": 15}}
     drawn = figure(
         traces,
         max(STEP_HEIGHT * len(rows), min(48 * len(rows), 420)) + 50,
@@ -68,10 +69,10 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
     return Chart(drawn, alt, table)
 
 
-def _chain_traces(graph: nx.DiGraph, x: int, apart: Collection[str], bold: Collection[str]) -> list[dict[str, Any]]:
+def _chain_traces(graph: nx.DiGraph, x: float, apart: Collection[str], bold: Collection[str]) -> list[dict[str, Any]]:
     names, edges = list(graph), [data for *_, data in graph.edges(data=True)]
-    outer, inner = ("middle left", "middle right")[::-x]
-    written = [f"{short(name, 24)}  {p}" if x < 0 else f"{p}  {short(name, 24)}" for p, name in enumerate(names, 1)]
+    outer, inner = ("middle left", "middle right")[:: 1 if x < 0 else -1]
+    written = [f"{short(name, 24)}  {p} " if x < 0 else f" {p}  {short(name, 24)}" for p, name in enumerate(names, 1)]
     line = {"type": "scatter", "mode": "lines", "x": [x, x], "y": [1, len(names)], "hoverinfo": "skip"}
     arrows = {
         "type": "scatter",

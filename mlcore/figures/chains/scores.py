@@ -30,12 +30,18 @@ from mlcore.figures.style import (
 
 COLOURS = {YOURS: RED, NCC: BLUE, GCC: ORANGE, RANDOM: GREY, BR: GREEN, ENSEMBLE: PURPLE}
 PIN_COLOURS = (TEAL, PINK)
+LEAST_SPAN = 0.04
 
 
 def sweep_chart(sweep: Sweep, metric: str) -> Chart:
     title = FLAT_METRICS[metric].title
     alt = f"{title} of NCC against n, beside GCC, a random order and no chain."
-    return lines(sweep.tables[metric], "n", title, alt, (GCC, RANDOM, BR), COLOURS, 340, dtick=1)
+    chart = lines(sweep.tables[metric], "n", title, alt, (GCC, RANDOM, BR), COLOURS, 340, dtick=1)
+    # A tight axis would make differences in the third decimal look large.
+    low, high = chart.table.min(axis=None), chart.table.max(axis=None)
+    margin = max((LEAST_SPAN - (high - low)) / 2, 0.08 * (high - low))
+    chart.figure.layout.yaxis.range = [low - margin, high + margin]
+    return chart
 
 
 def chance_chart(random: np.ndarray | None, accuracies: Mapping[str, float], height: int = 230) -> Chart:

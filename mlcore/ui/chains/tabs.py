@@ -40,15 +40,12 @@ class Tabs:
             rival = widgets.choose("Against", "chains.rival", [t for t in self.scores if t != YOURS], BR, width=260)
         verdict = comparison.compare(self.scores, rival, metric)
         text.finding(verdict.finding)
-        left, right = st.columns([1.5, 1], gap="medium")
-        with left:
-            table = verdict.table
-            if self.random is not None:
-                beaten = [chance.standing(value, self.random).beaten for value in table["Accuracy"]]
-                table = table.assign(**{"Random beaten": beaten})
-            _score_table(table, "orders")
-        with right:
-            charts.show(differences_chart(verdict, metric), "differences")
+        table = verdict.table
+        if self.random is not None:
+            beaten = [chance.standing(value, self.random).beaten for value in table["Accuracy"]]
+            table = table.assign(**{"Random beaten": beaten})
+        charts.show(differences_chart(verdict, metric), "differences")
+        _score_table(table, "orders")
 
     def labels(self) -> None:
         rival = widgets.choose("Against", "chains.rival", [t for t in self.scores if t != YOURS], BR, width=260)
@@ -161,11 +158,8 @@ class Tabs:
 
 def _verdict(verdict: Verdict, lead: str, key: str) -> None:
     text.finding(f"{lead}. {verdict.finding}")
-    left, right = st.columns([1.5, 1], gap="medium")
-    with left:
-        _score_table(verdict.table, key)
-    with right:
-        charts.show(differences_chart(verdict), f"{key}-differences")
+    charts.show(differences_chart(verdict), f"{key}-differences")
+    _score_table(verdict.table, key)
 
 
 def _score_table(table: Any, key: str) -> None:

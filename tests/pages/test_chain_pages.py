@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlcore.data.options import ReadOptions
+from mlcore.data.source import Source
+from mlcore.ui.visit import Visit, read_upload
+from tests.pages.harness import open_page, settle, words
+
+TABS = {
+    "cooccurrence": ["Network", "Commonest sets"],
+    "chain_order": ["Scores against n", "Order against n"],
+    "compare_orders": ["Side by side", "Label by label", "Error propagation", "Search", "Cut or order?", "Confirm"],
+}
+
+
+def visit_with(frame, labels):
+    visit = Visit()
+    source = Source("made.csv", frame.to_csv(index=False).encode())
+    visit.adopt(read_upload([source], ReadOptions(labels=labels), visit.token))
+    return visit
+
+
+def awkward(rows, blanks=0.0):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["x", "y", "z"])
+    labels = (frame > 0).set_axis(["a", "b", "c"], axis=1).astype(float).mask(rng.random((rows, 3)) < blanks)
+    return frame.join(labels).assign(twin=labels["a"], never=0)
+
+
+@pytest.mark.parametrize(("rows", "blanks"), [(8, 0), (220, 0.3)])
+@pytest.mark.parametrize("name", TABS)
+def test_every_tab_copes_with_blanks_twins_constants_and_few_rows(name, rows, blanks):
+    visit = visit_with(awkward(rows, blanks), ["a", "b", "c", "twin", "never"])
+    for tab in TABS[name]:
+        visit.work.analysis = visit.work.analysis.but(tabs={name: tab})
+        app = open_page(name, visit)
+        assert app.get("plotly_chart"), words(app)
+        assert not [element for element in app.get("html") if "lw-error" in element.proto.body]
+
+
+def test_labels_without_features_get_a_heatmap_and_orders():
+    visit = visit_with(awkward(50)[["a", "b", "c"]], ["a", "b", "c"])
+    assert "go together most often" in words(open_page("cooccurrence", visit))
+    assert "GCC and NCC" in words(open_page("chain_order", visit))
+    assert "no features" in words(open_page("compare_orders", visit))
+
+
+def test_fewer_rows_than_folds_is_said_plainly():
+    visit = visit_with(awkward(3), ["a", "b", "c"])
+    assert "5 folds need at least 5" in words(open_page("chain_order", visit))
+
+
+def test_search_then_adopting_its_order():
+    visit = Visit(current="planted_chain")
+    visit.work.analysis = visit.work.analysis.but(tabs={"compare_orders": "Search"})
+    app = open_page("compare_orders", visit)
+    for label in ("Find a better order", "Use the searched order"):
+        next(button for button in app.button if button.label == label).click()
+        settle(app)
+    assert sorted(visit.work.analysis.chains.order) == sorted(visit.work.dataset.labels.names)
+    assert "A searched order scores" in words(app)

@@ -1,0 +1,66 @@
+import threading
+
+import pytest
+
+from mlcore.runtime import queue
+from mlcore.runtime.progress import Cancelled, Monitor, checkpoint, step, track, watching
+from mlcore.runtime.queue import JobQueue, QueueFull
+from mlcore.runtime.threads import thread_map
+
+
+def until(event):
+    def work():
+        while not event.wait(0.005):
+            checkpoint()
+        return "finished"
+
+    return work
+
+
+def test_nested_progress_fills_its_share():
+    seen = []
+    with watching(Monitor(on_change=lambda monitor: seen.append(monitor.fraction))), step(0.5, 1):
+        for _ in track(range(2)):
+            list(track(range(2)))
+    assert sorted(set(seen)) == [0.5, 0.625, 0.75, 0.875, 1]
+
+
+def test_cancelling_reaches_work_on_other_threads():
+    monitor = Monitor()
+
+    def work(i):
+        monitor.stop.set()
+        until(threading.Event())()
+
+    with watching(monitor), pytest.raises(Cancelled):
+        thread_map(work, range(4))
+    assert thread_map(abs, [-1, 2, -3]) == [1, 2, 3]
+
+
+def test_a_shared_job_stops_only_when_nobody_waits():
+    jobs, never = JobQueue(), threading.Event()
+    job = jobs.submit("key", until(never), "a")
+    assert jobs.submit("key", until(never), "b") is job
+    jobs.release(job, "a")
+    assert not job.monitor.stop.is_set()
+    jobs.release(job, "b")
+    job.done.wait()
+    assert (job.result, job.error) == (None, None)
+
+
+def test_one_visitor_cannot_take_every_turn_and_the_queue_is_bounded(monkeypatch):
+    monkeypatch.setattr(queue, "MAX_JOBS", 7)
+    jobs, go = JobQueue(4), threading.Event()
+    greedy = [jobs.submit(str(i), until(go), "a") for i in range(6)]
+    other = jobs.submit("other", until(go), "b")
+    assert [job.started for job in [*greedy, other]] == [True] * 3 + [False] * 3 + [True]
+    with pytest.raises(QueueFull):
+        jobs.submit("more", until(go), "c")
+    go.set()
+    assert all(job.done.wait() and job.result == "finished" for job in greedy)
+
+
+def test_a_failure_is_kept_on_the_job():
+    job = JobQueue().submit("key", lambda: 1 / 0, "a")
+    job.done.wait()
+    assert isinstance(job.error, ZeroDivisionError)
