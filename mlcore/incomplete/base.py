@@ -146,9 +146,13 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         X.data = np.where(np.isnan(X.data), self.mean_[X.indices], X.data)
         return X
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _features(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.model_.scores(self._impute(self._check(X, reset=False)))
+        return self._impute(self._check(X, reset=False))
+
+    def _scores(self, X: Any) -> np.ndarray:
+        X = self._features(X)
+        return self.model_.scores(X)
 
     def _scores_and_labels(self, X: Any, Y: Any) -> tuple[np.ndarray, np.ndarray]:
         scores = self._scores(X)

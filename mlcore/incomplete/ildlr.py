@@ -8,19 +8,21 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from mlcore.data.errors import DataError
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.gaussian import Patterns, fill, leave_each_out, pairwise_covariance
+from mlcore.incomplete.glasso import graphical_lasso
 from mlcore.incomplete.solver import (
     Priors,
     label_precision,
     latent_scatter,
-    precision_step,
     regress,
     solve,
     weight_scatter,
 )
 from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, known_rate, ridge_grid
+from mlcore.learners.linalg import dense
 
 ROUGH = 0.02  # the tolerance while tuning
 LEAST_FLOOR = 0.002  # keeps Ω invertible when labels are duplicates
@@ -50,15 +52,15 @@ class Gaussian(Linear):
 
 @dataclass(frozen=True)
 class Explanation:
-    """A cell's score as a sum: the label's usual rate, what the features add, and what each other label adds."""
+    """A cell's score as a sum: the label's usual rate, what each feature adds, and what each other label adds."""
 
     usual: float
-    features: float
+    features: np.ndarray
     labels: np.ndarray
 
     @property
     def score(self) -> float:
-        return self.usual + self.features + float(self.labels.sum())
+        return self.usual + float(self.features.sum() + self.labels.sum())
 
 
 class ILDLR(Completer):
@@ -71,10 +73,11 @@ class ILDLR(Completer):
     lambda1, lambda2: trace and l1 priors on Θ, per row. None tunes λ1 and takes λ2 = λ1 / 10.
     beta1, beta2: trace and l1 priors on Φ, per feature; 1 / β1 is the ridge strength. None tunes β1 and takes
         β2 = β1 / 100.
+    kinship: how far, from 0 to 1, labels that go together are expected to have like weights. 0 is the paper's prior.
     tol, max_iter: stop when a round lowers the objective by less than `tol` per known cell; warn after `max_iter`.
 
-    After `fit`, besides the attributes of `Completer`: `theta_` and `phi_` over the labels in `learned_`, the
-    objective after each round in `objective_history_`, and `n_iter_`.
+    After `fit`, besides the attributes of `Completer`: `theta_`, `phi_` and Φ's prior `centre_`, over the labels in
+    `learned_`; the objective after each round in `objective_history_`, and `n_iter_`.
 
     >>> X, Y = np.zeros((41, 1)), [[0, 0], [1, 1]] * 20 + [[1, np.nan]]
     >>> ILDLR().fit(X, Y).complete(X, Y)[-1].round()
@@ -90,6 +93,7 @@ class ILDLR(Completer):
         lambda2: float | None = None,
         beta1: float | None = None,
         beta2: float | None = None,
+        kinship: float = 0.75,
         tol: float = 0.01,
         max_iter: int = 50,
         random_state: Any = 0,
@@ -99,6 +103,7 @@ class ILDLR(Completer):
         self.lambda2 = lambda2
         self.beta1 = beta1
         self.beta2 = beta2
+        self.kinship = kinship
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
@@ -108,7 +113,7 @@ class ILDLR(Completer):
         scores, Y = self._scores_and_labels(x, np.reshape(y, (1, -1)))
         parts = np.zeros(len(self.learned_))
         if not self.learned_[label]:
-            return Explanation(self.base_rate_, 0.0, parts)
+            return Explanation(self.base_rate_, np.zeros(self.n_features_in_), parts)
         model, columns = self.model_, np.flatnonzero(self.learned_)
         j, surprise = np.searchsorted(columns, label), Y[0, columns] - scores[0]
         others = np.flatnonzero(~np.isnan(surprise) & (columns != label))
@@ -116,7 +121,8 @@ class ILDLR(Completer):
         slopes = np.linalg.solve(covariance[np.ix_(others, others)], covariance[others, j])
         parts[columns[others]] = slopes * surprise[others]
         usual = float(self.mean_ @ model.weights[:, j] + model.intercept[j])
-        return Explanation(usual, float(scores[0, j]) - usual, parts)
+        unusual = np.ravel(dense(self._features(x))) - self.mean_
+        return Explanation(usual, unusual * model.weights[:, j], parts)
 
     def partial_correlations(self) -> np.ndarray:
         """Labels × labels: how two labels go together given the features and all other labels. 0 where Θ is 0."""
@@ -132,8 +138,21 @@ class ILDLR(Completer):
         lambda2 = THETA_SPARSITY * lambda1 if self.lambda2 is None else self.lambda2
         return Priors(self.lambda0, lambda1, lambda2, beta1, PHI_SPARSITY * beta1 if self.beta2 is None else self.beta2)
 
+    def _centre(self, precision: np.ndarray) -> np.ndarray:
+        """Around the identity, the prior would shrink most the label combinations that vary most."""
+        return (1 - self.kinship) * np.eye(len(precision)) + self.kinship * np.linalg.inv(precision)
+
+    def _check_parameters(self) -> None:
+        for name in ("lambda0", "lambda1", "beta1", "tol", "max_iter", "lambda2", "beta2"):
+            value, may_be_zero = getattr(self, name), name.endswith("2")
+            if value is not None and not (0 < value < np.inf or (value == 0 and may_be_zero)):
+                raise DataError(f"{name} must be {'0 or more' if may_be_zero else 'above 0'}, not {value}.")
+        if not 0 <= self.kinship <= 1:
+            raise DataError(f"kinship must be from 0 to 1, not {self.kinship}.")
+
     def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Gaussian]:
         """Two rounds of J. In each, all candidates take their own steps from the same scatter matrices."""
+        self._check_parameters()
         known = ~np.isnan(Y)
         rows, labels = Y.shape
         rate = known_rate(Y)
@@ -144,13 +163,14 @@ class ILDLR(Completer):
         def best_round(latent: np.ndarray, shared: np.ndarray, **grids: Grid) -> tuple[dict[str, float], Gaussian]:
             @cache
             def relations(lambda1: float, lambda2: float) -> np.ndarray:
-                return precision_step(latent, lambda1, lambda2, None, ROUGH / 10)
+                return graphical_lasso(latent + lambda1 * eye, lambda2, tol=ROUGH / 10)
 
             def fit(_: Gaussian | None, doubt: float, beta1: float) -> Gaussian:
                 nonlocal found
                 priors = self._priors(rows, doubt, beta1)
-                theta, phi = relations(priors.lambda1, priors.lambda2), np.linalg.inv(shared + beta1 * eye)
+                theta = relations(priors.lambda1, priors.lambda2)
                 precision = label_precision(theta, self.lambda0)
+                phi = np.linalg.inv(shared + beta1 * self._centre(precision))
                 found = regress(basis, found.filled, known, precision, phi, ROUGH)
                 return Gaussian(found.weights * scale, found.intercept * scale, scale, theta, phi, precision)
 
@@ -170,7 +190,10 @@ class ILDLR(Completer):
         priors, scale = self._priors(len(Y), **self.settings_), start.scale.astype(Y.dtype)
         self.settings_ = asdict(priors)
         labels = start.scaled(basis, Y).astype(Y.dtype)
-        found = solve(basis, labels, ~np.isnan(Y), priors, start.theta, start.phi, self.tol, self.max_iter)
+        self.centre_ = self._centre(start.precision)
+        found = solve(
+            basis, labels, ~np.isnan(Y), priors, self.centre_, start.theta, start.phi, self.tol, self.max_iter
+        )
         if not found.converged:
             warnings.warn(f"ILDLR had not converged after {self.max_iter} rounds.", ConvergenceWarning, stacklevel=3)
         self.theta_, self.phi_ = found.theta, found.phi

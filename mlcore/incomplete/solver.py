@@ -91,24 +91,21 @@ def weight_scatter(weights: np.ndarray, basis: Basis) -> np.ndarray:
     return weights.T @ weights / len(basis.mean)
 
 
-def precision_step(
-    scatter: np.ndarray, floor: float, penalty: float, start: np.ndarray | None, tol: float
-) -> np.ndarray:
-    """The step over Θ or Φ."""
-    return graphical_lasso(scatter + floor * np.eye(len(scatter)), penalty, start, tol)
-
-
 def solve(
     basis: Basis,
     labels: np.ndarray,
     known: np.ndarray,
     priors: Priors,
+    centre: np.ndarray,
     theta: np.ndarray,
     phi: np.ndarray,
     tol: float,
     max_iter: int,
 ) -> Solution:
-    """Lower J from the given start until a round gains less than `tol` per known cell."""
+    """Lower J from the given start until a round gains less than `tol` per known cell.
+
+    The trace prior on Φ is β1 tr(Φ · centre); the paper's centre is the identity.
+    """
     patterns = Patterns(known)
     rows, features = len(known), len(basis.mean)
     history: list[float] = []
@@ -116,15 +113,15 @@ def solve(
         report(1 - 0.7 ** len(history), f"Fitting ILDLR, round {len(history) + 1}")
         regression = regress(basis, labels, known, label_precision(theta, priors.lambda0), phi, tol)
         latent, row_terms = latent_scatter(regression.residuals, patterns, theta, priors.lambda0)
-        shared = weight_scatter(regression.weights, basis)
+        shared = weight_scatter(regression.weights, basis) + priors.beta1 * centre
         history.append(
             row_terms
             + rows * (priors.lambda1 * np.trace(theta) + priors.lambda2 * off_diagonal_norm(theta))
-            + features * (lasso_cost(phi, shared, priors.beta2) + priors.beta1 * np.trace(phi))
+            + features * lasso_cost(phi, shared, priors.beta2)
         )
         converged = len(history) > 1 and history[-2] - history[-1] < tol * known.sum()
         if converged or len(history) >= max_iter:
             return Solution(regression, theta, phi, history, bool(converged))
         labels = regression.filled
-        theta = precision_step(latent, priors.lambda1, priors.lambda2, theta, tol / 10)
-        phi = precision_step(shared, priors.beta1, priors.beta2, phi, tol / 10)
+        theta = graphical_lasso(latent + priors.lambda1 * np.eye(len(theta)), priors.lambda2, theta, tol / 10)
+        phi = graphical_lasso(shared, priors.beta2, phi, tol / 10)

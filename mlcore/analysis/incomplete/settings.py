@@ -21,13 +21,14 @@ class Mask(Settings):
 
 
 class Priors(Settings):
-    """ILDLR's five priors, in the units of its parameters. None leaves one to its default or to tuning."""
+    """ILDLR's priors, in the units of its parameters. None leaves one to its default or to tuning."""
 
     lambda0: float | None = Field(None, ge=0.1, le=1e4)
     lambda1: float | None = Field(None, ge=1e-3, le=100.0)
     lambda2: float | None = Field(None, ge=0.0, le=1.0)
     beta1: float | None = Field(None, ge=1e-8, le=1e3)
     beta2: float | None = Field(None, ge=0.0, le=1.0)
+    kinship: float | None = Field(None, ge=0.0, le=1.0)
 
 
 class IncompleteSettings(Settings):

@@ -1,0 +1,174 @@
+"""ILDLR on the live rows under one mask: what it recovers, and why."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlcore.analysis.incomplete.masking import Masked, masked
+from mlcore.analysis.incomplete.methods import IncompleteMethod, recovery_scores
+from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
+from mlcore.analysis.method import prepared
+from mlcore.analysis.problem import Problem
+from mlcore.data.errors import counted
+from mlcore.incomplete.ildlr import ILDLR
+from mlcore.runtime.cache import memo
+from mlcore.runtime.progress import step
+
+WINDOW_ROWS, WINDOW_LABELS = 15, 22
+NAMED_REASONS = 8
+ENOUGH_ON = 30  # hidden cells that are on; with fewer, average precision is mostly luck
+CLEAR_GAIN = 0.01
+CAVEATS = {
+    "paper": "The known cells are not typical under this mask: {known:.0%} of them are on, against {hidden:.0%} of the "
+    "hidden ones. A cut learned from them is off the mark for every method alike, so go by average precision, which "
+    "needs no cut.",
+    "positives": "The hidden cells are shown as 0, so every 0 is a suspect and is scored from the rest of its row. The "
+    "cut is learned from the same faulty labels, so go by average precision, which needs no cut.",
+    "labels": "A label that is never known cannot be learned. It stays out of the fit, and is never turned on.",
+    "rows": "A row with no known label has only its features to go by, so label relations add little.",
+}
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """The live rows' labels, ILDLR's scores for them, and which of those count as on."""
+
+    row_names: pd.Index
+    label_names: pd.Index
+    X: Any
+    feature_names: np.ndarray
+    labels: Masked
+    model: ILDLR
+    scores: np.ndarray
+    on: np.ndarray
+    finding: str
+    caveat: str
+
+
+@dataclass(frozen=True)
+class Window:
+    """A few rows and labels of a recovery. `recovered` differs from `shown` only in the `inferred` cells."""
+
+    truth: pd.DataFrame
+    shown: pd.DataFrame
+    recovered: pd.DataFrame
+    scores: pd.DataFrame
+    inferred: pd.DataFrame
+
+    def telling_cell(self, row: str | None, label: str | None) -> Cell:
+        """This cell, where it is in view. Otherwise one that shows the method at work: a hidden cell that scores high."""
+        interest = self.scores.clip(0, 1) + 2 * self.inferred + (self.truth == 1)
+        interest = interest.loc[[row]] if row in interest.index else interest
+        interest = interest[[label]] if label in interest.columns else interest
+        return interest.stack().idxmax()
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """The parts that add up to one cell's score."""
+
+    parts: pd.Series
+    cut: float
+    finding: str
+
+
+@memo
+def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
+    labels, groups = masked(problem, problem.live, mask), problem.groups(problem.live)
+    X, feature_names = _features(problem)
+    with step(0, 0.85):
+        model: Any = IncompleteMethod(priors=priors).estimator(problem.seed).fit(X, labels.shown, groups)
+        scores = labels.recover(model, X)
+    found = recovery_scores(labels, scores, model)
+    with step(0.85, 1):
+        finding = _finding(labels, model.turn_on(scores), found["hidden_ap"], _features_alone(problem, mask))
+    rates = {
+        "known": np.nanmean(labels.shown),
+        "hidden": labels.truth[labels.scored].sum() / max(labels.scored.sum(), 1),
+    }
+    dataset = problem.dataset
+    names = pd.Index(dataset.row_names[problem.live], name="Row"), pd.Index(dataset.labels.names, name="Label")
+    caveat = CAVEATS.get(mask.kind, "").format(**rates)
+    return Recovery(*names, X, feature_names, labels, model, scores, model.turn_on(scores), finding, caveat)
+
+
+def window(recovery: Recovery, first_row: int, label: str | None = None) -> Window:
+    """From this row on, counted from 1. Of many labels, it shows `label` and those most often on in these rows."""
+    start = min(first_row, last_window(recovery)) - 1
+    rows, labels = slice(start, start + WINDOW_ROWS), recovery.labels
+    weight = ((labels.truth[rows] == 1) | recovery.on[rows]).sum(axis=0) + WINDOW_ROWS * (recovery.label_names == label)
+    columns = np.sort(np.argsort(-weight, kind="stable")[:WINDOW_LABELS])
+    inferred = labels.scored[rows] | np.isnan(labels.shown[rows])
+    recovered = np.where(inferred, recovery.on[rows], labels.shown[rows])
+    tables = labels.truth[rows], labels.shown[rows], recovered, recovery.scores[rows], inferred
+    names = recovery.row_names[rows], recovery.label_names[columns]
+    return Window(*(pd.DataFrame(table[:, columns], *names) for table in tables))
+
+
+def last_window(recovery: Recovery) -> int:
+    return max(len(recovery.row_names) - WINDOW_ROWS + 1, 1)
+
+
+def reasons(recovery: Recovery, cell: Cell) -> Reasons:
+    """How much of a cell's score came from the features, and how much from each known label of its row."""
+    i, j = recovery.row_names.get_loc(cell[0]), recovery.label_names.get_loc(cell[1])
+    shown, truth, model = recovery.labels.shown[i], recovery.labels.truth[i, j], recovery.model
+    found = model.explain(recovery.X[[i]], shown, j)
+    others = label_parts(found.labels, shown, recovery.label_names)
+    others = others.iloc[np.argsort(-others.abs().to_numpy(), kind="stable")]
+    parts = {"Usual rate": found.usual, "Features": found.features.sum(), **others[:NAMED_REASONS]}
+    if len(rest := others[NAMED_REASONS:]):
+        parts[f"{len(rest)} more known"] = rest.sum()
+
+    cut = model.blank_cut_.value
+    said = "on" if found.score > cut else "off"
+    if not model.learned_[j]:
+        finding = f"{cell[1]} is never known, so nothing can be said of it in {cell[0]}."
+    else:
+        finding = (
+            f"{'' if np.isnan(shown[j]) else 'If it were blank, '}{cell[1]} in row {cell[0]} "
+            f"{'scores' if np.isnan(shown[j]) else 'would score'} {found.score:.2f}, so {said}: {found.usual:.2f} as "
+            f"usual, {found.features.sum():+.2f} from the features and {others.sum():+.2f} from the known labels."
+        )
+    if not np.isnan(truth):
+        finding += f" In the data it is {'on' if truth else 'off'}."
+    return Reasons(pd.Series(parts), cut, finding)
+
+
+def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> pd.Series:
+    """What a row's known labels add to a score, each under a name such as "rain is on"."""
+    return pd.Series(
+        {f"{names[k]} is {'on' if row[k] else 'off'}": parts[k] for k in np.flatnonzero(parts)}, dtype=float
+    )
+
+
+@memo
+def _features(problem: Problem) -> tuple[Any, np.ndarray]:
+    prepare, X = prepared(problem, problem.live)
+    return X, prepare.get_feature_names_out()
+
+
+@memo
+def _features_alone(problem: Problem, mask: Mask) -> float:
+    """BR's average precision on the hidden cells."""
+    labels, X = masked(problem, problem.live, mask), _features(problem)[0]
+    model = IncompleteMethod(kind="br").estimator(problem.seed).fit(X, labels.shown, problem.groups(problem.live))
+    return recovery_scores(labels, labels.recover(model, X), model)["hidden_ap"]
+
+
+def _finding(labels: Masked, on: np.ndarray, precision: float, alone: float) -> str:
+    hidden, positives = int(labels.scored.sum()), int((labels.answers == 1).sum())
+    if not hidden:
+        return "Nothing is hidden. Click a cell to hide it, or choose a mask."
+    if positives < ENOUGH_ON:
+        right = int((labels.answers == on).sum())
+        return f"ILDLR gets {right:,} of {counted(hidden, 'hidden cell')} right. Too few are on to rank methods by."
+    found, wrong = int((on & (labels.answers == 1)).sum()), int((on & (labels.answers == 0)).sum())
+    gain = precision - alone
+    verdict = "help" if gain >= CLEAR_GAIN else "do harm" if gain <= -CLEAR_GAIN else "add little"
+    return (
+        f"ILDLR finds {found:,} of the {positives:,} hidden cells that are on, with {counted(wrong, 'false alarm')}. "
+        f"Label relations {verdict} here: average precision is {precision:.2f}, against {alone:.2f} from features alone."
+    )

@@ -1,0 +1,98 @@
+"""Why one cell got its score, how the methods compare, and what ILDLR learned."""
+
+from dataclasses import replace
+
+import networkx as nx
+import pandas as pd
+
+from mlcore.analysis.incomplete.comparison import Comparison, Sweep
+from mlcore.analysis.incomplete.methods import METRICS, TITLES
+from mlcore.analysis.incomplete.recovery import Reasons
+from mlcore.analysis.incomplete.relations import Relations
+from mlcore.figures.basic import bars, lines, rows_height
+from mlcore.figures.network import network, place_nodes
+from mlcore.figures.style import (
+    FAINT,
+    GREY,
+    INFERRED,
+    NEGATIVE,
+    PALETTE,
+    POSITIVE,
+    Chart,
+    axis,
+    figure,
+    name_axis,
+    safe,
+)
+
+COLOURS = dict(zip(TITLES.values(), PALETTE, strict=False))
+DRAWN_ENTRIES = 15
+
+
+def reasons_chart(reasons: Reasons) -> Chart:
+    """Each part starts where the last one ended, so that they add up to the score."""
+    parts = pd.concat([reasons.parts, pd.Series({"Score": reasons.parts.sum()})])
+    names = [safe(name) for name in parts.index]
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "x": parts.to_numpy(float),
+        "y": names,
+        "measure": ["relative"] * len(reasons.parts) + ["total"],
+        "text": [f"{value:+.2f}" for value in reasons.parts] + [f"{parts.iloc[-1]:.2f}"],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": names,
+        "hovertemplate": "%{hovertext}: %{text}<extra></extra>",
+        "increasing": {"marker": {"color": POSITIVE}},
+        "decreasing": {"marker": {"color": NEGATIVE}},
+        "totals": {"marker": {"color": INFERRED.colour}},
+        "connector": {"line": {"color": FAINT}},
+    }
+    reached = [0, reasons.cut, *reasons.parts.cumsum()]
+    cut = {"x0": reasons.cut, "x1": reasons.cut, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    drawn = figure(
+        [trace],
+        rows_height(len(parts)),
+        xaxis=axis("Score", range=[min(reached) - 0.08 * (min(reached) < 0.05), max(reached) + 0.12]),
+        yaxis=name_axis(parts.index, autorange="reversed"),
+        shapes=[{"type": "line", "line": {"color": GREY, "dash": "dash"}, **cut}],
+        annotations=[
+            {"text": f"on above {reasons.cut:.2f}", "x": reasons.cut, "y": 1, "yref": "paper"}
+            | {"yanchor": "bottom", "showarrow": False}
+        ],
+    )
+    return Chart(drawn, reasons.finding, parts.rename_axis("Part").to_frame("Adds"))
+
+
+def comparison_chart(comparison: Comparison, metric: str) -> Chart:
+    values, title = comparison.means[metric].rename_axis("Method"), METRICS[metric].title
+    alt = f"{title}: " + ", ".join(f"{name} {value:.3f}" for name, value in values.items())
+    return bars(values, title, alt, [COLOURS[name] for name in values.index])
+
+
+def sweep_chart(sweep: Sweep, metric: str) -> Chart:
+    table, title = sweep.means[metric], METRICS[metric].title
+    ticks = {"tickvals": list(table.index), "tickformat": ".0%" if table.index.max() < 1 else "d"}
+    return lines(table, table.index.name, title, f"{title} of each method. {sweep.finding}", (), COLOURS, 360, **ticks)
+
+
+def relation_charts(relations: Relations, selected: str | None = None) -> tuple[Chart, Chart]:
+    """Direct relations and plain correlation, with each label in the same place in both."""
+    places = place_nodes(nx.compose(relations.together, relations.direct))
+    direct, together = (
+        network(graph, title, f"Labels linked by {title.lower()}. {relations.finding}", places, selected, 460)
+        for graph, title in ((relations.direct, "Partial correlation"), (relations.together, "Correlation"))
+    )
+    return direct, together
+
+
+def review_chart(listed: pd.DataFrame, title: str) -> Chart:
+    """The head of a review list, with all of it as the table."""
+    head = listed.head(DRAWN_ENTRIES)
+    values = head["Probability"].set_axis(head["Row"] + ": " + head["Label"])
+    return replace(bars(values, "Probability", f"{title}, likeliest first.", INFERRED.colour, ".2f"), table=listed)
+
+
+def convergence_chart(history: pd.DataFrame, finding: str) -> Chart:
+    return lines(history, "Round", "Objective J", finding, height=240, dtick=max(len(history) // 10, 1))
