@@ -1,3 +1,37 @@
-from mlcore.ui import page
+"""Which method wins across datasets, and at what cost in time?"""
 
-page.begin("benchmark", "")
+import streamlit as st
+
+from mlcore.analysis.benchmark.plan import plan_benchmark
+from mlcore.analysis.benchmark.standings import standings
+from mlcore.analysis.study import run_study
+from mlcore.ui import jobs, page, state, text
+from mlcore.ui.benchmark import controls, results
+
+page.begin("Benchmark", "Which method wins across datasets, and at what cost in time?")
+left, right = st.columns([1, 2.4], gap="large")
+with left:
+    controls.show()
+
+visit, settings = state.visit(), state.analysis().benchmark
+plan = plan_benchmark(visit.work, visit.works)
+with right:
+    for refusal in plan.refusals:
+        text.alert(refusal, "warning")
+    if not (plan.problems and plan.methods):
+        jobs.discard("Benchmark")
+        text.alert("Choose at least one dataset and one method.")
+        st.stop()
+    study = jobs.compute(
+        "Benchmark",
+        run_study,
+        plan.problems,
+        plan.methods,
+        button="Run the paper's experiment" if settings.paper else None,
+        partial_view=lambda so_far: results.headline(standings(plan, so_far, settings), finished=False),
+    )
+    if study is None:
+        st.stop()
+    found = standings(plan, study, settings)
+    results.headline(found)
+results.details(found, study)

@@ -1,3 +1,16 @@
-from mlcore.ui import page
+"""How do I label new rows, and hand this to someone else?"""
 
-page.begin("export", "")
+from mlcore.ui import page, widgets
+from mlcore.ui.export import handover, labelling
+
+page.begin("Export", "How do I label new rows, and hand this to someone else?")
+labelling.show()
+widgets.tabs(
+    "export",
+    {
+        "Save and link": handover.save_and_link,
+        "Report and tables": handover.report,
+        "Python": handover.python,
+        "Order and graphs": handover.order_and_graphs,
+    },
+)

@@ -1,3 +1,10 @@
-from mlcore.ui import page
+"""How do these methods work, on data where the truth is known?"""
 
-page.begin("learn", "")
+from functools import partial
+
+from mlcore.ui import page, widgets
+from mlcore.ui.lessons import chains, frame, orders
+
+page.begin("Learn", "How do these methods work, on data where the truth is known?")
+lessons = [chains.LESSON, orders.LESSON]
+widgets.tabs("learn", {f"{i} · {lesson.title}": partial(frame.show, lesson) for i, lesson in enumerate(lessons, 1)})

@@ -16,12 +16,14 @@ from mlcore.runtime.digest import digest
 class Work:
     """A dataset, the files it was read from, and what has been decided about it.
 
+    new_rows: the files last given to be labelled.
     saved_with: set only when fresh from a saved analysis, to the other datasets that the file held.
     """
 
     analysis: Analysis
     dataset: Dataset
     sources: tuple[Source, ...] = ()
+    new_rows: tuple[Source, ...] = ()
     saved_with: tuple["Work", ...] | None = None
 
     @property

@@ -14,23 +14,26 @@ CAUSES = {
     "missed meeting": "diary",
     "overtime": "workload",
 }
+DECOYS = ("coffee", "moon", "pollen", "shoes", "tide")
 TRUE_ORDER = tuple(CAUSES)
-PULL, BAR = 0.8, 0.2
+PULL, NOISE, BAR = 0.45, 0.02, 0.1
 
 
-def planted_chain(n_rows: int = 400, noise: float = 0.05, seed: int = 0) -> Dataset:
+def planted_chain(n_rows: int = 500, noise: float = NOISE, seed: int = 1, pull: float = PULL) -> Dataset:
     """Working days on which rain → traffic jam → late → missed meeting → overtime.
 
-    A label is on when its own feature, plus `PULL` if the label before it is on and minus `PULL` if not, plus normal
-    `noise`, exceeds `BAR`. The columns are in alphabetical order, so the file does not give the chain away.
+    Features are uniform from −1 to 1, and the `DECOYS` among them cause nothing. A label is on when its own feature,
+    plus `pull` if the label before it is on and minus `pull` if not, plus normal `noise`, exceeds `BAR`. The labels
+    are in alphabetical order, so the file does not give the chain away.
     """
     rng = np.random.default_rng(seed)
-    features = pd.DataFrame(rng.normal(size=(n_rows, len(CAUSES))).round(2), columns=list(CAUSES.values()))
+    names = [*CAUSES.values(), *DECOYS]
+    features = pd.DataFrame(rng.uniform(-1, 1, (n_rows, len(names))).round(2), columns=names)
     labels = {}
-    pull = np.zeros(n_rows)
+    push = np.zeros(n_rows)
     for label, feature in CAUSES.items():
-        labels[label] = features[feature] + pull + noise * rng.normal(size=n_rows) > BAR
-        pull = np.where(labels[label], PULL, -PULL)
+        labels[label] = features[feature] + push + noise * rng.normal(size=n_rows) > BAR
+        push = np.where(labels[label], pull, -pull)
     return Dataset(
         name="Planted chain",
         features=features,

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-
-import networkx as nx
-import pandas as pd
+from typing import Any
 
 from mlcore.data.dataset import Dataset
+from mlcore.data.digits import digits
 from mlcore.data.errors import DataError
-from mlcore.data.labels import Labels
 from mlcore.data.planted import planted_chain
+from mlcore.data.planted_hierarchy import planted_dag, planted_tree
+from mlcore.data.read import read_dataset
 from mlcore.runtime.paths import app_folder
 
 DEFAULT_SAMPLE = "debian"
@@ -29,32 +29,12 @@ class Sample:
     hierarchical: bool = False
 
 
-def _debian(file: str, tree: bool) -> Dataset:
-    table = pd.read_csv(app_folder() / "sample_data" / file, index_col=0)
-    tags = table.pop("tags")
-    Y = tags.str.get_dummies("|").astype(float)
-    graph = None
-    if tree:
-        graph = nx.DiGraph(root="root")
-        for tag in list(Y):
-            facet = tag.split("::")[0]
-            graph.add_edges_from([("root", facet), (facet, tag)])
-            Y[facet] = Y[tag] if facet not in Y else Y[[facet, tag]].max(axis=1)
-        Y = Y.sort_index(axis=1)
-    Y[tags.isna()] = float("nan")
-    return Dataset(file, table.reset_index(drop=True), Labels.of(Y), table.index, hierarchy=graph)
+def _read(file: str, **options: Any) -> Dataset:
+    return read_dataset(app_folder() / "sample_data" / file, **options)
 
 
-def _yeast() -> Dataset:
-    table = pd.read_csv(app_folder() / "sample_data" / "yeast.csv.gz")
-    names = pd.Index([str(i + 1) for i in range(len(table))])
-    return Dataset("yeast", table.iloc[:, :-14], Labels.of(table.iloc[:, -14:]), names)
-
-
-def _late(module: str, name: str) -> Dataset:
-    import importlib
-
-    return getattr(importlib.import_module(f"mlcore.data.{module}"), name)()
+def _debian(file: str, path_separator: str) -> Dataset:
+    return _read(file, labels=["tags"], id_column="package", empty_rows="unlabelled", path_separator=path_separator)
 
 
 SAMPLES = {
@@ -63,17 +43,17 @@ SAMPLES = {
         "2,000 programs with 20 tags, such as their interface, language and use. The features say which packages a "
         "program needs and which words describe it.",
         DEBIAN_CREDIT,
-        lambda: _debian("debian.csv.gz", False),
+        lambda: _debian("debian.csv.gz", path_separator=""),
     ),
     "yeast": Sample(
         "Yeast genes",
         "2,417 genes in 14 functional classes, described by their expression and phylogenetic profile.",
         "Elisseeff and Weston, A kernel method for multi-labelled classification, 2001; by way of Mulan and River.",
-        _yeast,
+        lambda: _read("yeast.csv.gz"),
     ),
     "planted_chain": Sample(
         "Planted chain",
-        "400 made-up working days on which rain → traffic jam → late → missed meeting → overtime.",
+        "500 made-up working days on which rain → traffic jam → late → missed meeting → overtime.",
         GENERATED,
         planted_chain,
     ),
@@ -81,7 +61,7 @@ SAMPLES = {
         "Debian tag tree",
         "The same 2,000 programs with more of their tags, each under its facet.",
         DEBIAN_CREDIT,
-        lambda: _debian("debian_tree.csv.gz", True),
+        lambda: _debian("debian_tree.csv.gz", path_separator="::"),
         hierarchical=True,
     ),
     "digits": Sample(
@@ -89,21 +69,21 @@ SAMPLES = {
         "1,797 pictures of 8 × 8 pixels. Each digit has two parents: its parity and its shape.",
         "Alpaydin and Kaynak, UCI Optical Recognition of Handwritten Digits, by way of scikit-learn. The hierarchy "
         "is Labelweave's own.",
-        lambda: _late("digits", "digits"),
+        digits,
         hierarchical=True,
     ),
     "planted_tree": Sample(
         "Planted tree",
         "A made-up tree of classes in which the features that matter at each branch are known.",
         GENERATED,
-        lambda: _late("planted_hierarchy", "planted_tree"),
+        planted_tree,
         hierarchical=True,
     ),
     "planted_dag": Sample(
         "Planted DAG",
         "Made-up classes, some with two parents, in which the features that matter at each branch are known.",
         GENERATED,
-        lambda: _late("planted_hierarchy", "planted_dag"),
+        planted_dag,
         hierarchical=True,
     ),
 }
@@ -114,4 +94,4 @@ def load_sample(name: str = DEFAULT_SAMPLE) -> Dataset:
     """A bundled dataset by its key in `SAMPLES`. Every caller gets the same object, so treat it as read-only."""
     if name not in SAMPLES:
         raise DataError(f"There is no sample called {name!r}. Choose one of: {', '.join(SAMPLES)}.")
-    return replace(SAMPLES[name].load(), name=SAMPLES[name].title)
+    return replace(SAMPLES[name].load(), name=SAMPLES[name].title).known_as("sample", name)

@@ -15,21 +15,22 @@ MOST_CHARACTERS = 6000
 DATA_FIELDS = ("sample", "sources", "reading")
 
 
-def differences(settings: Settings, start: Settings) -> dict[str, Any]:
-    """The JSON value at each dotted path where `settings` differs from `start`."""
+def flatten(settings: Settings) -> dict[str, Any]:
+    """The JSON value at each dotted path."""
     found: dict[str, Any] = {}
-    for name, value in settings:
-        before = getattr(start, name)
-        if isinstance(value, Settings) and isinstance(before, Settings):
-            found |= {f"{name}.{path}": inner for path, inner in differences(value, before).items()}
-        elif value != before:
-            found |= settings.model_dump(mode="json", include={name})
+    for name, value in settings.model_dump(mode="json").items():
+        if isinstance(inner := getattr(settings, name), Settings):
+            found |= {f"{name}.{path}": leaf for path, leaf in flatten(inner).items()}
+        else:
+            found[name] = value
     return found
 
 
 def to_query(analysis: Analysis, start: Analysis) -> tuple[dict[str, str], list[str]]:
     """The query, and the paths left out of it because they would make it too long."""
-    query = {path: _write(value) for path, value in differences(analysis, start).items() if _in_links(path)}
+    before = flatten(start)
+    changed = {path: value for path, value in flatten(analysis).items() if value != before.get(path)}
+    query = {path: _write(value) for path, value in changed.items() if _in_links(path)}
     left_out = []
     while len(urlencode(query)) > MOST_CHARACTERS:
         left_out.append(max(query, key=lambda path: len(query[path])))

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +18,7 @@ from mlcore.data.limits import check
 from mlcore.data.options import ReadOptions
 from mlcore.data.samples import SAMPLES
 from mlcore.data.source import Source
+from mlcore.export.files import zip_bytes
 from mlcore.runtime.settings import Settings
 
 SUFFIX = ".labelweave"
@@ -49,16 +49,7 @@ def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
     entries = tuple(Entry(analysis=_in_catalogue(each.analysis), counts=_counts(each.dataset)) for each in works)
     members = {MANIFEST: Manifest(format="labelweave", version=1, datasets=entries).model_dump_json(indent=1).encode()}
     members |= {_member(source): source.content for each in works for source in each.sources}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue()
-
-
-def file_stem(work: Work) -> str:
-    """The dataset's name, fit to begin a file name."""
-    return re.sub(r"\W+", "-", work.dataset.name).strip("-").lower()[:60] or "analysis"
+    return zip_bytes(members)
 
 
 def companions(work: Work, others: Mapping[str, Work]) -> list[Work]:

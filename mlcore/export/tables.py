@@ -30,7 +30,7 @@ def excel_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
         for title, frame in zip(_sheet_titles(list(sheets)), sheets.values(), strict=True):
             table = _flat(frame)
-            if len(table) >= EXCEL_ROWS or table.shape[1] > EXCEL_COLUMNS:
+            if not fits_excel(frame):
                 raise DataError(f"{title} has more rows or columns than an Excel sheet holds. Download it as CSV.")
             sheet = writer.book.add_worksheet(title)
             # The workbook's strings_to_formulas option still lets "{=…}" through as an array formula.
@@ -38,6 +38,10 @@ def excel_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             table.to_excel(writer, sheet_name=title, index=False, freeze_panes=(1, 0))
             sheet.autofit(300)
     return buffer.getvalue()
+
+
+def fits_excel(frame: pd.DataFrame) -> bool:
+    return len(frame) < EXCEL_ROWS and frame.shape[1] + frame.index.nlevels <= EXCEL_COLUMNS
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:

@@ -9,6 +9,7 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.work import Work, sample_work
 from mlcore.data.errors import DataError
 from mlcore.data.samples import DEFAULT_SAMPLE, SAMPLES
+from mlcore.data.source import Source
 from mlcore.export.saved import open_files
 from mlcore.runtime.cache import forget
 
@@ -57,8 +58,9 @@ class Visit:
         return {key: work for key, work in list(self.works.items()) if work.dataset.owner}
 
     def bytes_held(self) -> int:
-        files = {source.digest: len(source.content) for work in self.uploads().values() for source in work.sources}
-        return sum(files.values())
+        files = [source for work in self.uploads().values() for source in work.sources]
+        files += [source for work in list(self.works.values()) for source in work.new_rows]
+        return sum({source.digest: len(source.content) for source in files}.values())
 
     def titles(self) -> dict[str, str]:
         """Everything that can be opened, uploads first, under distinct titles."""
@@ -78,7 +80,7 @@ class Visit:
 
     def adopt(self, work: Work) -> None:
         """Open freshly read files, keeping the decisions made on them before, or a saved analysis with its own."""
-        self._check_room([work, *(work.saved_with or ())])
+        self._check_room({each.key: each for each in (work, *(work.saved_with or ()))})
         if work.saved_with is not None:
             for each in (*work.saved_with, work):
                 self.restore(replace(each, saved_with=None))
@@ -88,6 +90,11 @@ class Visit:
         if before := self.works.get(key):
             work = replace(work, analysis=before.analysis.but(reading=work.analysis.reading))
         self._put(key, work)
+
+    def take_new_rows(self, sources: tuple[Source, ...]) -> None:
+        """Keep files to be labelled with the open dataset."""
+        self._check_room({self.current: replace(self.work, new_rows=sources)})
+        self.work.new_rows = sources
 
     def restore(self, work: Work) -> None:
         """Open an analysis from a link or a file. One that it would cost handiwork is set aside, not lost."""
@@ -110,8 +117,8 @@ class Visit:
         if owner and all(other.dataset.owner != owner for other in self.uploads().values()):
             forget(owner)
 
-    def _check_room(self, works: list[Work]) -> None:
-        after = replace(self, works=self.works | {work.key: work for work in works})
+    def _check_room(self, works: dict[str, Work]) -> None:
+        after = replace(self, works=self.works | works)
         if len({work.key for work in after.uploads().values()}) > MOST_UPLOADS or after.bytes_held() > MOST_BYTES:
             raise DataError(
                 f"You can keep {MOST_UPLOADS} uploads open, of {MOST_BYTES / 1e9:g} GB in all. "

@@ -9,7 +9,8 @@ Part = Literal[FamilyKey, "benchmark"]
 
 
 class ExportSettings(Settings):
-    """model: the name of the model that labels new rows. parts: what the report covers. None suits the dataset."""
+    """The model that labels new rows, the order to hand over, and what the report covers. None suits the dataset."""
 
     model: str | None = None
+    order: str | None = None
     parts: tuple[Part, ...] | None = None

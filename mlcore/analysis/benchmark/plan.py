@@ -1,0 +1,83 @@
+"""Which methods a benchmark runs, on which datasets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+
+from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.catalogue import families_for, family
+from mlcore.analysis.method import Method
+from mlcore.analysis.problem import Problem
+from mlcore.analysis.work import Work, sample_work
+from mlcore.data.errors import DataError
+from mlcore.data.samples import SAMPLES
+
+OPENING_METHODS = 4
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The arguments of `run_study`, and why any chosen dataset is not among them."""
+
+    problems: tuple[Problem, ...]
+    methods: tuple[Method, ...]
+    refusals: tuple[str, ...]
+
+
+def offered_datasets(family_key: str, works: Mapping[str, Work]) -> list[str]:
+    """The keys of the uploads among `works`, and of the samples, that the family applies to."""
+    own = [key for key, work in works.items() if work.sources and key == work.key]
+    return [key for key in own if family_key in families_for(works[key].dataset)] + [
+        key for key, sample in SAMPLES.items() if sample.hierarchical or family_key != "hierarchy"
+    ]
+
+
+def chosen_datasets(work: Work, others: Mapping[str, Work]) -> list[str]:
+    """Until the user chooses: the open dataset and the samples made for the family."""
+    settings = work.analysis.benchmark
+    offered = offered_datasets(settings.family, {**others, work.key: work})
+    if settings.datasets is not None:
+        return [key for key in dict.fromkeys(settings.datasets) if key in offered]
+    suited = {key for key, sample in SAMPLES.items() if sample.hierarchical == (settings.family == "hierarchy")}
+    return [key for key in offered if key == work.key or key in suited]
+
+
+def chosen_methods(analysis: Analysis) -> list[str]:
+    settings = analysis.benchmark
+    offered = list(family(settings.family).methods(analysis))
+    if settings.methods is None:
+        return offered[:OPENING_METHODS]
+    return [key for key in dict.fromkeys(settings.methods) if key in offered]
+
+
+def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
+    """The benchmark of `work`'s analysis. All datasets are divided by its folds and seed, or by the paper's."""
+    analysis = work.analysis
+    kind = family(analysis.benchmark.family)
+    methods, evaluation = tuple(map(kind.methods(analysis).__getitem__, chosen_methods(analysis))), analysis.evaluation
+    if analysis.benchmark.paper:
+        methods = kind.paper.methods
+        evaluation = kind.paper.evaluation.but(seed=evaluation.seed, max_rows=evaluation.max_rows)
+    problems: dict[str, Problem] = {}
+    refusals = []
+    for key in chosen_datasets(work, others):
+        # Other samples start afresh, because a link or a saved file does not carry their analyses.
+        each = work if key == work.key else sample_work(key) if key in SAMPLES else others[key]
+        try:
+            problem = kind.problem(each.dataset, each.analysis.but(evaluation=evaluation))
+            problem.require_features()
+        except DataError as error:
+            refusals.append(f"{each.dataset.name} is left out. {error}")
+            continue
+        names = (each.dataset.name + f" ({copy})" * (copy > 1) for copy in count(1))
+        name = next(name for name in names if name not in problems)
+        problems[name] = _called(problem, name)
+    # The smallest go first, so that there is soon something to look at.
+    return Plan(tuple(sorted(problems.values(), key=lambda problem: len(problem.live))), methods, tuple(refusals))
+
+
+def _called(problem: Problem, name: str) -> Problem:
+    dataset = problem.dataset
+    if name == dataset.name:
+        return problem
+    return replace(problem, dataset=replace(dataset, name=name).known_as(dataset.digest, name))

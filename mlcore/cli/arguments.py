@@ -1,0 +1,112 @@
+"""What the command line accepts. The reading options come from the fields of ReadOptions."""
+
+import re
+import shlex
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from mlcore.data.options import ReadOptions
+
+COMMANDS = {
+    "inspect": "say what was read from data files",
+    "run": "recompute a saved analysis and write its report and tables",
+    "predict": "refit a model of a saved analysis and label the rows of a file",
+}
+EVERY_INTERFACE = ("", "0.0.0.0", "::")
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """The arguments, with the function to call in `command` and any reading options in `reading`."""
+    command = argv[0] if argv and argv[0] in COMMANDS else "serve"
+    parser = _parser(command)
+    arguments = parser.parse_intermixed_args(argv if command == "serve" else argv[1:], Namespace(command=command))
+    if command == "serve" and arguments.host in EVERY_INTERFACE and not arguments.allow_host:
+        parser.error("listening on every interface needs --allow-host NAME, the name that visitors will type")
+    if command == "serve" and not 0 < (arguments.port or 1) < 65536:
+        parser.error("--port must be from 1 to 65535")
+    given = {name: value for name in ReadOptions.model_fields if (value := getattr(arguments, name, None)) is not None}
+    try:
+        arguments.reading = ReadOptions(**{name: _value(name, value) for name, value in given.items()})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        parser.error(f"{flag(str(fault['loc'][0]))}: {fault['msg']}")
+    return arguments
+
+
+def flag(field: str, value: Any = None) -> str:
+    """How to give a reading option, or this value of it, on the command line."""
+    name = field.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{name}" if value is False else f"--{name}"
+    return f"--{name} {shlex.join(map(str, value if isinstance(value, tuple) else [value]))}"
+
+
+def _parser(command: str) -> ArgumentParser:
+    if command == "serve":
+        return _serve_parser()
+    usage = {
+        "inspect": "FILE ... [options]",
+        "run": "ANALYSIS --out DIR [options]",
+        "predict": "ANALYSIS [FILE ...] --out CSV [--model NAME]",
+    }[command]
+    parser = ArgumentParser(f"labelweave {command}", f"%(prog)s {usage}", COMMANDS[command].capitalize() + ".")
+    if command == "inspect":
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="data files, or a saved analysis")
+        _add_reading(parser)
+    else:
+        parser.add_argument("analysis", type=Path, metavar="ANALYSIS", help="a .labelweave file, saved from the app")
+    if command == "run":
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
+        parser.add_argument("--rows", action="store_true", help="allow individual rows in the report and tables")
+        _add_dask(parser)
+    if command == "predict":
+        parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="new rows; else the unlabelled ones")
+        parser.add_argument("--out", required=True, type=Path, metavar="CSV", help="a .csv or .xlsx file, or -")
+        parser.add_argument("--model", metavar="NAME", help="such as ensemble, ncc, ildlr or a pinned order's name")
+    return parser
+
+
+def _serve_parser() -> ArgumentParser:
+    commands = "\n".join(f"  labelweave {name:8}{about}" for name, about in COMMANDS.items())
+    about = f"Open the app in a browser. Other commands, each with its own --help:\n\n{commands}"
+    parser = ArgumentParser(
+        "labelweave", "%(prog)s [FILE ...] [options]", about, formatter_class=RawDescriptionHelpFormatter
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="data files or a saved analysis to open")
+    parser.add_argument("--host", metavar="NAME", help="listen on this name or address, and answer only to it")
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name")
+    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    _add_dask(parser)
+    _add_reading(parser)
+    return parser
+
+
+def _add_dask(parser: ArgumentParser) -> None:
+    parser.add_argument("--dask", metavar="ADDRESS", help="run the cells of studies on this Dask scheduler")
+
+
+def _add_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading options, which overrule the reader")
+    for name, schema in ReadOptions.model_json_schema()["properties"].items():
+        form = schema.get("anyOf", [schema])[0]
+        settings: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
+        if form["type"] == "boolean":
+            settings = {"action": BooleanOptionalAction}
+        elif form["type"] == "array":
+            settings = {"nargs": "+", "metavar": "COLUMN=KIND" if name == "kinds" else "NAME"}
+        elif all(word.isidentifier() for word in form.get("enum", [""])):
+            settings = {"metavar": "|".join(form["enum"])}
+        group.add_argument(flag(name), help=schema["description"].replace("%", "%%"), **settings)
+
+
+def _value(name: str, value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1:
+        value = re.split(r",(?=\S)", value[0])
+    if name == "kinds":
+        return [pair.rsplit("=", 1) for pair in value]
+    return "\t" if name == "delimiter" and value in ("tab", r"\t") else value

@@ -1,0 +1,117 @@
+"""A report in one HTML file that needs no network."""
+
+import importlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from plotly.offline import get_plotlyjs
+
+from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.benchmark.settings import BenchmarkSettings
+from mlcore.analysis.catalogue import FAMILY_TITLES, families_for
+from mlcore.analysis.incomplete.settings import IncompleteSettings
+from mlcore.analysis.work import Work
+from mlcore.data.errors import DataError
+from mlcore.data.samples import SAMPLES
+from mlcore.export.link import flatten
+from mlcore.export.section import Section
+from mlcore.export.sections import benchmark, data
+from mlcore.runtime.progress import track
+
+PART_TITLES = FAMILY_TITLES | {"benchmark": "Benchmark"}
+# The settings that name individual rows.
+ROW_SETTINGS = (
+    "chains.traced_row",
+    "incomplete.accepted",
+    "incomplete.rejected",
+    "incomplete.mask.cells",
+    "incomplete.row",
+)
+SHOWN_CELLS = 2000
+
+
+@dataclass(frozen=True)
+class Report:
+    """`parts` holds each part's sections by its title. `failures` says what could not be computed."""
+
+    title: str
+    about: tuple[str, ...]
+    parts: dict[str, list[Section]]
+    settings: pd.DataFrame
+    failures: tuple[str, ...]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The numbers of each chart, and the settings, under distinct names."""
+        charts = [(each.title, each.chart.table) for part in self.parts.values() for each in part if each.chart]
+        named = {f"{i:02} {title}": table for i, (title, table) in enumerate(charts, 1)}
+        return named | {"Settings": self.settings}
+
+
+def offered_parts(work: Work) -> list[str]:
+    return [*families_for(work.dataset), "benchmark"]
+
+
+def chosen_parts(work: Work) -> list[str]:
+    """Until the user chooses: the family that suits the dataset best, and whatever else they have worked on."""
+    analysis, offered = work.analysis, offered_parts(work)
+    if analysis.export.parts is not None:
+        return [part for part in offered if part in analysis.export.parts]
+    used = {
+        "chains": analysis.chains != Analysis().chains,
+        "incomplete": analysis.incomplete != IncompleteSettings() or work.dataset.labels.unknown.nnz,
+        "benchmark": analysis.benchmark != BenchmarkSettings(),
+    }
+    return [part for part in offered if part == offered[0] or used.get(part)]
+
+
+def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> Report:
+    """Compute the chosen parts. One that fails is reported and the rest go on. `rows` allows individual rows."""
+    parts, failures = {"Data": data.sections(work.dataset, work.analysis, rows)}, []
+    for part in track(chosen_parts(work)):
+        title = PART_TITLES[part]
+        try:
+            if part == "benchmark":
+                parts[title], failed = benchmark.sections(work, others)
+                failures += failed
+            else:
+                module = importlib.import_module(f"mlcore.export.sections.{part}")
+                parts[title] = module.sections(work.dataset, work.analysis, rows)
+        except DataError as error:
+            failures.append(f"{title} could not be computed. {error}")
+    return Report(work.dataset.name, _about(work), parts, _settings(work.analysis, rows), tuple(failures))
+
+
+def report_html(report: Report) -> bytes:
+    """Plotly is inlined, and the page's security policy forbids every request."""
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    environment.filters["figure"] = lambda figure: json.loads(figure.to_json())
+    environment.filters["table"] = _table_html
+    page = environment.get_template("report.html").render(report=report, plotly=get_plotlyjs(), shown_cells=SHOWN_CELLS)
+    return page.encode(errors="replace")
+
+
+def _table_html(table: pd.DataFrame) -> str:
+    counted_only = table.index.name is None and pd.api.types.is_integer_dtype(table.index)
+    return table.to_html(index=not counted_only, border=0, na_rep="", float_format="{:.4g}".format, escape=True)
+
+
+def _about(work: Work) -> tuple[str, ...]:
+    dataset, sample = work.dataset, SAMPLES.get(work.analysis.sample or "")
+    rows, labels = dataset.labels.shape
+    origin = sample.credit if sample else f"Read from {', '.join(source.name for source in work.sources)}."
+    return f"{rows:,} rows, {dataset.features.shape[1]:,} feature columns and {labels:,} labels.", origin
+
+
+def _settings(analysis: Analysis, rows: bool) -> pd.DataFrame:
+    values = {
+        path: "(names rows, so left out)"
+        if path in ROW_SETTINGS and not rows
+        else json.dumps(value, ensure_ascii=False)
+        for path, value in flatten(analysis.but(sources=(), tabs={})).items()
+        if value not in (None, [], {})
+    }
+    return pd.Series(values, name="value").rename_axis("setting").to_frame()

@@ -1,0 +1,1 @@
+"""Charts of methods compared across datasets."""

@@ -1,0 +1,53 @@
+"""The choice of datasets and methods."""
+
+import streamlit as st
+
+from mlcore.analysis.benchmark.plan import chosen_datasets, chosen_methods, offered_datasets
+from mlcore.analysis.benchmark.standings import metric_key
+from mlcore.analysis.catalogue import FAMILY_TITLES, family
+from mlcore.ui import state, text, widgets
+
+
+def show() -> None:
+    visit, analysis = state.visit(), state.analysis()
+    settings = analysis.benchmark
+    kind = family(settings.family)
+
+    def change_family() -> None:
+        # Methods and metrics belong to one family; the uploads that were chosen may suit the next.
+        keep = settings.datasets if set(settings.datasets or ()) & set(visit.uploads()) else None
+        chosen = st.session_state["benchmark family"]
+        state.change("benchmark", settings.but(family=chosen, datasets=keep, methods=None, metric=None, control=None))
+
+    st.selectbox(
+        "Family",
+        list(FAMILY_TITLES),
+        format_func=FAMILY_TITLES.__getitem__,
+        **widgets.mirror("benchmark family", settings.family, change_family),
+    )
+    titles = {key: title.removeprefix("Sample: ") for key, title in visit.titles().items()}
+    if len(set(titles.values())) < len(titles):
+        titles = visit.titles()
+    st.multiselect(
+        "Datasets",
+        offered_datasets(settings.family, visit.works),
+        format_func=titles.__getitem__,
+        wrap=True,
+        help="Files that you open on the Data page appear here.",
+        **widgets.bound("benchmark.datasets", chosen_datasets(visit.work, visit.works)),
+    )
+    if settings.paper:
+        text.caption(f"{kind.paper.about} Methods: {', '.join(method.title for method in kind.paper.methods)}.")
+    else:
+        methods = kind.methods(analysis)
+        st.multiselect(
+            "Methods",
+            list(methods),
+            format_func=lambda key: methods[key].title,
+            wrap=True,
+            help="Each runs with the settings on its own page.",
+            **widgets.bound("benchmark.methods", chosen_methods(analysis)),
+        )
+    st.toggle("Follow the paper's protocol", **widgets.bound("benchmark.paper"))
+    metrics = {key: metric.title for key, metric in kind.metrics.items()}
+    widgets.choose("Score", "benchmark.metric", metrics, help=kind.metrics[metric_key(settings)].about)

@@ -1,0 +1,73 @@
+"""The standings of a benchmark, and the detail behind them."""
+
+import pandas as pd
+import streamlit as st
+
+from mlcore.analysis.benchmark.standings import Standings
+from mlcore.analysis.study import Study
+from mlcore.figures.benchmark.standings import critical_difference_chart, scores_chart, trade_off_chart
+from mlcore.ui import charts, state, text, widgets
+
+LEVELS = (0.01, 0.05, 0.1, 0.2)
+
+
+def headline(found: Standings, finished: bool = True) -> None:
+    """The finding, the ranks and the table of scores."""
+    if found.ranking:
+        text.finding(found.finding if finished else f"So far: {found.finding}")
+        charts.show(critical_difference_chart(found), "ranks")
+    elif finished:
+        text.finding(found.finding)
+    with st.container(gap=None):
+        st.dataframe(_written(found))
+        charts.download(found.table(), "scores")
+    for failure in found.failures:
+        text.alert(failure, "warning")
+
+
+def details(found: Standings, study: Study) -> None:
+    sections = {"Scores by dataset": lambda: charts.show(scores_chart(found), "scores-by-dataset")}
+    if found.ranking:
+        sections |= {"Time against score": lambda: _trade_off(found), "The tests": lambda: _tests(found)}
+    sections["Every fold"] = lambda: charts.table(study.cells, "folds", hide_index=True)
+    widgets.tabs("benchmark", sections)
+
+
+def _written(found: Standings) -> pd.DataFrame:
+    """Mean ± spread, with a method per row so that the table stays narrow."""
+    mean = found.mean.map("{:.3f}".format, na_action="ignore").astype(object)
+    spread = found.spread.map(" ± {:.3f}".format, na_action="ignore").astype(object)
+    return (mean.fillna("–") + spread.fillna("")).T.rename_axis(f"{found.metric.title} ± SD")
+
+
+def _trade_off(found: Standings) -> None:
+    text.finding(found.trade_off()[1])
+    text.caption(
+        "Within each dataset, times and scores are scaled from 0 to 1, then averaged. The best place is the top left. "
+        "Times vary with whatever else the server was doing."
+    )
+    charts.show(trade_off_chart(found), "time-against-score")
+
+
+def _tests(found: Standings) -> None:
+    ranking = found.ranking
+    assert ranking
+    datasets, methods = ranking.ranks.shape
+    left, right = st.columns([1, 2.4], gap="large")
+    with left:
+        widgets.choose("Control", "benchmark.control", list(ranking.ranks.columns), found.control)
+        widgets.choose("Level", "benchmark.level", sorted({*LEVELS, state.analysis().benchmark.level}))
+    with right:
+        if datasets == 1:
+            text.plain("Friedman's test needs two or more datasets.")
+        else:
+            text.plain(
+                f"Friedman's test asks whether the {methods} methods rank alike on the {datasets} datasets: "
+                f"χ² = {ranking.chi2:.2f}, p = {ranking.p:.2g}. If p is below {ranking.level:g}, Bonferroni-Dunn calls "
+                f"a method different from the control when their mean ranks are {ranking.critical:.3f} or more apart."
+            )
+            text.caption(
+                "Both tests assume unrelated datasets, and are rough and weak with only a few. "
+                "Choose the control before you look: picking the winner afterwards flatters it."
+            )
+        charts.table(ranking.ranks.T, "ranks-by-dataset")

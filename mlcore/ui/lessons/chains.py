@@ -1,0 +1,101 @@
+"""Why a chain can beat separate models, and how an early mistake spreads."""
+
+import streamlit as st
+
+from mlcore.analysis import lessons
+from mlcore.analysis.chains.propagation import FED_PREDICTED, FED_TRUE, propagation
+from mlcore.analysis.chains.settings import Scoring
+from mlcore.data.errors import quoted
+from mlcore.data.planted import NOISE, PULL, TRUE_ORDER
+from mlcore.figures.basic import bars
+from mlcore.figures.chains.propagation import propagation_chart, trace_chart
+from mlcore.figures.style import BLUE, GREY
+from mlcore.ui import charts, jobs, text
+from mlcore.ui.lessons import frame
+
+STORY = " → ".join(TRUE_ORDER)
+
+
+def pass_it_on() -> None:
+    left, right = frame.columns()
+    problem = lessons.days()
+    with left:
+        text.plain(
+            f"On {problem.dataset.n_rows} made-up working days, {STORY}. Separate models predict each label from the "
+            "day's features alone. A chain also hands each model the answers given before it."
+        )
+        if not (scored := jobs.compute("Scoring the days", lessons.chain_against_none, problem)):
+            return
+        revealed = frame.guess("Which is more accurate?", list(scored[0].index), scored[0].idxmax())
+        if revealed:
+            about = "How hard each label pulls the next"
+            problem = lessons.days(st.slider(about, 0.0, 0.6, PULL, 0.15, key="pull", persist_state="session"))
+            text.caption("Take the pull to zero: with nothing to pass on, a chain has nothing to gain.")
+    with right:
+        shares = lessons.knock_on(problem)
+        if revealed:
+            accuracy, verdict = lessons.chain_against_none(problem)
+            text.finding(verdict)
+            charts.show(bars(accuracy, "Cross-validated accuracy", verdict, [BLUE, GREY]), "chain-or-not")
+        told = (
+            f"There is a {TRUE_ORDER[1]} on {shares.iloc[0]:.0%} of days with {TRUE_ORDER[0]}, "
+            f"and on {shares.iloc[1]:.0%} of days without."
+        )
+        (text.plain if revealed else text.finding)(told)
+        charts.show(bars(shares, "Share of days", told, [BLUE, GREY] * (len(shares) // 2), ".0%"), "knock-on")
+
+
+def mistakes_spread() -> None:
+    left, right = frame.columns()
+    problem, first = lessons.days(), TRUE_ORDER[0]
+    row = lessons.fragile_day(problem)
+    with left:
+        text.plain(
+            f"Each link trusts the answers before it, right or wrong. Here is {problem.dataset.row_names[row]}, the "
+            "day on which that matters most. A label is on when its score passes the dashed line."
+        )
+        harm = lessons.knocked_over(lessons.traced(problem, row, (first,)))
+        question = f"If the first link got {quoted(first)} wrong, how many later answers would change?"
+        flipped = []
+        if frame.guess(question, [str(count) for count in range(len(TRUE_ORDER))], str(harm)):
+            keep = {"key": "flips", "persist_state": "session", "selection_mode": "multi", "wrap": True}
+            flipped = st.pills("Make these links answer the other way", TRUE_ORDER, default=[first], **keep)
+    with right:
+        trace = lessons.traced(problem, row, tuple(flipped))
+        text.finding(trace.finding)
+        charts.show(trace_chart(trace), "one-day")
+
+
+def the_cost() -> None:
+    left, right = frame.columns()
+    result = propagation(lessons.days(), Scoring(), TRUE_ORDER)
+    with left:
+        text.plain(
+            "A link is trained on the true earlier labels, but in use it gets predicted ones. Scoring it both ways, "
+            "over all days, shows what other links' mistakes cost it."
+        )
+        spared = (result.f1[FED_TRUE] - result.f1[FED_PREDICTED]).idxmin()
+        revealed = frame.guess("Which link loses least?", TRUE_ORDER, spared)
+        if revealed:
+            about = "Noise that no feature explains"
+            noise = st.select_slider(about, (NOISE, 0.1, 0.2, 0.4, 0.8), key="noise", persist_state="session")
+            result = propagation(lessons.days(noise=noise), Scoring(), TRUE_ORDER)
+            text.caption(lessons.chain_against_none(lessons.days(noise=noise))[1])
+    with right:
+        if revealed:
+            text.finding(result.finding)
+            charts.show(propagation_chart(result), "cost")
+        else:
+            f1 = result.f1[FED_PREDICTED]
+            told = f"In use, the links' F1 runs from {f1.min():.2f} to {f1.max():.2f}."
+            text.finding(told)
+            charts.show(bars(f1, "F1 of the link", told), "links")
+
+
+LESSON = frame.Lesson(
+    title="Why chain?",
+    steps={"Pass each answer on": pass_it_on, "An early mistake spreads": mistakes_spread, "What it costs": the_cost},
+    page="compare_orders",
+    sample="planted_chain",
+    invitation="Drag the order yourself on Compare orders",
+)
