@@ -8,6 +8,7 @@ from scipy import linalg
 from mlcore.data.errors import DataError
 from mlcore.runtime.progress import checkpoint
 
+FEW_ROWS = 30  # a pair known together in this many rows has its covariance halved
 BATCH_CELLS = 50_000  # small enough to stay in the processor's cache
 
 
@@ -64,7 +65,8 @@ def pairwise_covariance(residuals: np.ndarray, known: np.ndarray) -> np.ndarray:
     """The covariance of each pair over the rows where both are known, made positive semidefinite."""
     seen = known.astype(residuals.dtype)
     centred = residuals * seen
-    values, vectors = np.linalg.eigh((centred.T @ centred / np.maximum(seen.T @ seen, 1)).astype(float))
+    rows = np.maximum(seen.T @ seen, 1) + FEW_ROWS * (1 - np.eye(known.shape[1]))
+    values, vectors = np.linalg.eigh(centred.T @ centred / rows)
     return (vectors * np.maximum(values, 0)) @ vectors.T
 
 

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,8 +22,10 @@ from mlcore.incomplete.solver import (
 )
 from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, known_rate, ridge_grid
 from mlcore.learners.linalg import dense
+from mlcore.runtime.progress import step
 
 ROUGH = 0.02  # the tolerance while tuning
+ROOM_LEFT = 0.7  # β1 is tuned before WᵀW adds to the weights' covariance, which then takes over a part of it
 LEAST_FLOOR = 0.002  # keeps Ω invertible when labels are duplicates
 THETA_SPARSITY, PHI_SPARSITY = 0.1, 0.01  # λ2 ÷ λ1 and β2 ÷ β1, unless they are given
 
@@ -88,7 +89,7 @@ class ILDLR(Completer):
 
     def __init__(
         self,
-        lambda0: float = 20.0,
+        lambda0: float = 50.0,
         lambda1: float | None = None,
         lambda2: float | None = None,
         beta1: float | None = None,
@@ -151,40 +152,38 @@ class ILDLR(Completer):
             raise DataError(f"kinship must be from 0 to 1, not {self.kinship}.")
 
     def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Gaussian]:
-        """Two rounds of J. In each, all candidates take their own steps from the same scatter matrices."""
+        """Two rounds of J: the first chooses β1 and the second λ1. Candidates share each round's costly inverses."""
         self._check_parameters()
-        known = ~np.isnan(Y)
+        known, rate = ~np.isnan(Y), known_rate(Y)
         rows, labels = Y.shape
-        rate = known_rate(Y)
         scale, eye = _label_scale(rate), np.eye(labels)
-        slack = Grid.around(1 / ridge_grid(basis).first, 2.0, 14).unless(self.beta1)
-        found = regress(basis, np.where(known, Y, rate) / scale, known, eye, eye / slack.first, ROUGH)
+        room = Grid.around(1 / ridge_grid(basis).first, 2.0, 14).unless(self.beta1)
+        found = regress(basis, np.where(known, Y, rate) / scale, known, eye, eye / room.first, ROUGH)
 
-        def best_round(latent: np.ndarray, shared: np.ndarray, **grids: Grid) -> tuple[dict[str, float], Gaussian]:
-            @cache
-            def relations(lambda1: float, lambda2: float) -> np.ndarray:
-                return graphical_lasso(latent + lambda1 * eye, lambda2, tol=ROUGH / 10)
+        def relations(latent: np.ndarray, doubt: float) -> np.ndarray:
+            priors = self._priors(rows, doubt, room.first)
+            return graphical_lasso(latent + priors.lambda1 * eye, priors.lambda2, tol=ROUGH / 10)
 
-            def fit(_: Gaussian | None, doubt: float, beta1: float) -> Gaussian:
-                nonlocal found
-                priors = self._priors(rows, doubt, beta1)
-                theta = relations(priors.lambda1, priors.lambda2)
-                precision = label_precision(theta, self.lambda0)
-                phi = np.linalg.inv(shared + beta1 * self._centre(precision))
-                found = regress(basis, found.filled, known, precision, phi, ROUGH)
-                return Gaussian(found.weights * scale, found.intercept * scale, scale, theta, phi, precision)
+        def candidate(theta: np.ndarray, shared: np.ndarray, beta1: float) -> Gaussian:
+            nonlocal found
+            precision = label_precision(theta, self.lambda0)
+            phi = np.linalg.inv(shared + beta1 * self._centre(precision))
+            found = regress(basis, found.filled, known, precision, phi, ROUGH)
+            return Gaussian(found.weights * scale, found.intercept * scale, scale, theta, phi, precision)
 
-            return climb(grids, fit, validation)
-
-        pairwise = pairwise_covariance(found.residuals, known)
-        chosen, model = best_round(pairwise, 0 * eye, doubt=Grid.of(labels), beta1=slack)
+        theta = relations(pairwise_covariance(found.residuals, known), labels)
+        with step(0.0, 0.5):
+            chosen, model = climb({"beta1": room}, lambda _, beta1: candidate(theta, 0 * eye, beta1), validation)
+        beta1 = self.beta1 or ROOM_LEFT * chosen["beta1"]
         residuals = model.scaled(basis, Y) - model.scores(basis.scores) / scale
-        return best_round(
-            latent_scatter(residuals, Patterns(known), model.theta, self.lambda0)[0],
-            weight_scatter(model.weights / scale, basis),
-            doubt=Grid.around(labels / 2, 2.0, 1 if self.lambda1 is None else 0),
-            beta1=Grid(slack.values, chosen["beta1"]),
-        )
+        latent = latent_scatter(residuals, Patterns(known), theta, self.lambda0)[0]
+        shared = weight_scatter(model.weights / scale, basis)
+        doubts = {"doubt": Grid.around(labels / 2, 2.0, 1 if self.lambda1 is None else 0)}
+        with step(0.7, 1.0):
+            chosen, model = climb(
+                doubts, lambda _, doubt: candidate(relations(latent, doubt), shared, beta1), validation
+            )
+        return chosen | {"beta1": beta1}, model
 
     def _refit(self, basis: Basis, Y: np.ndarray, start: Gaussian) -> Gaussian:
         priors, scale = self._priors(len(Y), **self.settings_), start.scale.astype(Y.dtype)

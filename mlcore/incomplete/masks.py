@@ -29,7 +29,7 @@ def whole_labels(Y: np.ndarray, share: float, seed: int = 0) -> np.ndarray:
 
 
 def keep_k_positives(Y: np.ndarray, k: int, seed: int = 0) -> np.ndarray:
-    """The paper's mask. A row keeps half its labels: `k` that are on and otherwise ones that are off, if it has them."""
+    """The paper's mask. A row keeps half its labels: `k` that are on and the rest off, as far as it has them."""
     order = np.random.default_rng(seed).permuted(np.broadcast_to(np.arange(Y.shape[1]), Y.shape), axis=1)
     shuffled = np.take_along_axis(Y, order, axis=1)
     on, off = shuffled == 1, shuffled == 0

@@ -17,7 +17,7 @@ from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
 
 WINDOW_ROWS, WINDOW_LABELS = 15, 22
-NAMED_REASONS = 8
+NAMED_REASONS, LEAST_NAMED = 8, 0.005
 ENOUGH_ON = 30  # hidden cells that are on; with fewer, average precision is mostly luck
 CLEAR_GAIN = 0.01
 CAVEATS = {
@@ -38,7 +38,6 @@ class Recovery:
     row_names: pd.Index
     label_names: pd.Index
     X: Any
-    feature_names: np.ndarray
     labels: Masked
     model: ILDLR
     scores: np.ndarray
@@ -49,17 +48,18 @@ class Recovery:
 
 @dataclass(frozen=True)
 class Window:
-    """A few rows and labels of a recovery. `recovered` differs from `shown` only in the `inferred` cells."""
+    """A few rows and labels of a recovery. `from_labels` is the part of each score that the known labels add."""
 
     truth: pd.DataFrame
     shown: pd.DataFrame
     recovered: pd.DataFrame
-    scores: pd.DataFrame
     inferred: pd.DataFrame
+    scores: pd.DataFrame
+    from_labels: pd.DataFrame
 
-    def telling_cell(self, row: str | None, label: str | None) -> Cell:
-        """This cell, where it is in view. Otherwise one that shows the method at work: a hidden cell that scores high."""
-        interest = self.scores.clip(0, 1) + 2 * self.inferred + (self.truth == 1)
+    def telling_cell(self, row: str | None = None, label: str | None = None) -> Cell:
+        """This cell, as far as it is in view; otherwise a hidden one that other labels helped to find."""
+        interest = 4 * self.inferred + (self.truth == 1) + (self.recovered == 1) + self.from_labels.clip(-0.5, 1)
         interest = interest.loc[[row]] if row in interest.index else interest
         interest = interest[[label]] if label in interest.columns else interest
         return interest.stack().idxmax()
@@ -77,7 +77,7 @@ class Reasons:
 @memo
 def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     labels, groups = masked(problem, problem.live, mask), problem.groups(problem.live)
-    X, feature_names = _features(problem)
+    X = _features(problem)
     with step(0, 0.85):
         model: Any = IncompleteMethod(priors=priors).estimator(problem.seed).fit(X, labels.shown, groups)
         scores = labels.recover(model, X)
@@ -91,24 +91,25 @@ def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     dataset = problem.dataset
     names = pd.Index(dataset.row_names[problem.live], name="Row"), pd.Index(dataset.labels.names, name="Label")
     caveat = CAVEATS.get(mask.kind, "").format(**rates)
-    return Recovery(*names, X, feature_names, labels, model, scores, model.turn_on(scores), finding, caveat)
+    return Recovery(*names, X, labels, model, scores, model.turn_on(scores), finding, caveat)
 
 
 def window(recovery: Recovery, first_row: int, label: str | None = None) -> Window:
     """From this row on, counted from 1. Of many labels, it shows `label` and those most often on in these rows."""
-    start = min(first_row, last_window(recovery)) - 1
+    start = min(first_row, last_window(len(recovery.row_names))) - 1
     rows, labels = slice(start, start + WINDOW_ROWS), recovery.labels
     weight = ((labels.truth[rows] == 1) | recovery.on[rows]).sum(axis=0) + WINDOW_ROWS * (recovery.label_names == label)
     columns = np.sort(np.argsort(-weight, kind="stable")[:WINDOW_LABELS])
     inferred = labels.scored[rows] | np.isnan(labels.shown[rows])
     recovered = np.where(inferred, recovery.on[rows], labels.shown[rows])
-    tables = labels.truth[rows], labels.shown[rows], recovered, recovery.scores[rows], inferred
+    from_labels = recovery.scores[rows] - recovery.model.decision_function(recovery.X[rows])
+    tables = labels.truth[rows], labels.shown[rows], recovered, inferred, recovery.scores[rows], from_labels
     names = recovery.row_names[rows], recovery.label_names[columns]
     return Window(*(pd.DataFrame(table[:, columns], *names) for table in tables))
 
 
-def last_window(recovery: Recovery) -> int:
-    return max(len(recovery.row_names) - WINDOW_ROWS + 1, 1)
+def last_window(rows: int) -> int:
+    return max(rows - WINDOW_ROWS + 1, 1)
 
 
 def reasons(recovery: Recovery, cell: Cell) -> Reasons:
@@ -118,23 +119,23 @@ def reasons(recovery: Recovery, cell: Cell) -> Reasons:
     found = model.explain(recovery.X[[i]], shown, j)
     others = label_parts(found.labels, shown, recovery.label_names)
     others = others.iloc[np.argsort(-others.abs().to_numpy(), kind="stable")]
-    parts = {"Usual rate": found.usual, "Features": found.features.sum(), **others[:NAMED_REASONS]}
-    if len(rest := others[NAMED_REASONS:]):
-        parts[f"{len(rest)} more known"] = rest.sum()
+    named = min(int((others.abs() >= LEAST_NAMED).sum()), NAMED_REASONS)
+    parts = {"Usual rate": found.usual, "Features": found.features.sum(), **others.iloc[:named]}
+    if rest := len(others) - named:
+        parts[counted(rest, "other label")] = others.iloc[named:].sum()
 
     cut = model.blank_cut_.value
-    said = "on" if found.score > cut else "off"
+    scores = "scores" if np.isnan(shown[j]) else "would, if blank, score"
+    finding = (
+        f"In row {cell[0]}, {cell[1]} {scores} {found.score:.2f}, so {'on' if found.score > cut else 'off'}: "
+        f"{found.usual:.2f} as usual, {found.features.sum():+.2f} from the features and {others.sum():+.2f} from the "
+        "known labels."
+    )
     if not model.learned_[j]:
-        finding = f"{cell[1]} is never known, so nothing can be said of it in {cell[0]}."
-    else:
-        finding = (
-            f"{'' if np.isnan(shown[j]) else 'If it were blank, '}{cell[1]} in row {cell[0]} "
-            f"{'scores' if np.isnan(shown[j]) else 'would score'} {found.score:.2f}, so {said}: {found.usual:.2f} as "
-            f"usual, {found.features.sum():+.2f} from the features and {others.sum():+.2f} from the known labels."
-        )
+        finding = f"{cell[1]} is never known, so nothing can be said of it in row {cell[0]}."
     if not np.isnan(truth):
         finding += f" In the data it is {'on' if truth else 'off'}."
-    return Reasons(pd.Series(parts), cut, finding)
+    return Reasons(pd.Series(parts, dtype=float), cut, finding)
 
 
 def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> pd.Series:
@@ -145,15 +146,14 @@ def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> pd.Series:
 
 
 @memo
-def _features(problem: Problem) -> tuple[Any, np.ndarray]:
-    prepare, X = prepared(problem, problem.live)
-    return X, prepare.get_feature_names_out()
+def _features(problem: Problem) -> Any:
+    return prepared(problem, problem.live)[1]
 
 
 @memo
 def _features_alone(problem: Problem, mask: Mask) -> float:
     """BR's average precision on the hidden cells."""
-    labels, X = masked(problem, problem.live, mask), _features(problem)[0]
+    labels, X = masked(problem, problem.live, mask), _features(problem)
     model = IncompleteMethod(kind="br").estimator(problem.seed).fit(X, labels.shown, problem.groups(problem.live))
     return recovery_scores(labels, labels.recover(model, X), model)["hidden_ap"]
 
@@ -170,5 +170,6 @@ def _finding(labels: Masked, on: np.ndarray, precision: float, alone: float) -> 
     verdict = "help" if gain >= CLEAR_GAIN else "do harm" if gain <= -CLEAR_GAIN else "add little"
     return (
         f"ILDLR finds {found:,} of the {positives:,} hidden cells that are on, with {counted(wrong, 'false alarm')}. "
-        f"Label relations {verdict} here: average precision is {precision:.2f}, against {alone:.2f} from features alone."
+        f"Label relations {verdict} here: average precision is {precision:.3f}, against {alone:.3f} from the "
+        "features alone."
     )

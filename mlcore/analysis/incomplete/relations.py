@@ -46,7 +46,7 @@ def convergence(recovery: Recovery) -> tuple[pd.DataFrame, str]:
     model = recovery.model
     history = model.objective_history_
     table = pd.DataFrame({"J": history}, index=np.arange(1, len(history) + 1))
-    outcome = "settled after" if len(history) < model.max_iter else "was still falling after"
+    outcome = "had all but stopped falling after" if len(history) < model.max_iter else "was still falling after"
     return table, f"Starting from the tuned model, the objective J {outcome} {counted(len(history), 'round')}."
 
 

@@ -27,7 +27,7 @@ from mlcore.runtime.threads import thread_map
 FOLDS = 5
 LISTED = 300
 BIN_CELLS, MOST_BINS = 50, 20_000
-LEAST_REASON = 0.03
+LEAST_REASON = 0.05
 KINDS = {"blanks": "Blanks that are probably on", "zeros": "0s that were probably forgotten"}
 ASSUMPTIONS = {
     "blanks": "The probability is the share of held-out known cells with the same score that are on. That assumes "
@@ -79,7 +79,7 @@ def review(problem: Problem, priors: Priors) -> Review:
         names = {"Row": dataset.row_names[rows], "Label": np.array(dataset.labels.names, object)[columns]}
         lists[kind] = pd.DataFrame(names | {"Probability": probability[rows, columns], "Why": reasons})
         likely = int((probability[cells] >= 0.5).sum())
-        findings[kind] = f"Of {counted(int(cells.sum()), noun)}, {likely:,} look more like on than off."
+        findings[kind] = f"More likely on than off: {likely:,} of {counted(int(cells.sum()), noun)}."
     return Review(probability, lists, findings)
 
 
@@ -141,8 +141,7 @@ def _reasons(fitted: Fitted, dataset: Dataset, Y: np.ndarray, rows: np.ndarray, 
     for at, (i, j) in enumerate(zip(rows, columns, strict=True)):
         found = fitted.model.explain(X[[at]], Y[i], j)
         parts = label_parts(found.labels, Y[i], fitted.label_names)
-        parts[f"features, led by {features[found.features.argmax()]}"] = found.features.sum()
-        parts["usual rate"] = found.usual
-        pushes = parts[parts >= LEAST_REASON].nlargest(3)
-        reasons.append("; ".join(f"{name} ({value:+.2f})" for name, value in pushes.items()))
+        parts[f"features such as “{features[found.features.argmax()]}”"] = found.features.sum()
+        pushes = "; ".join(f"{value:+.2f} {name}" for name, value in parts[parts >= LEAST_REASON].nlargest(3).items())
+        reasons.append(pushes or f"{found.usual:.2f} as usual")
     return reasons

@@ -14,7 +14,7 @@ GROUNDS = (OFF.colour, UNKNOWN.colour, tint(INFERRED.colour, 0.22))
 WORDS = {1: "on", 0: "off"}
 
 
-def three_ways(window: Window, selected: Cell | None = None) -> Chart:
+def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) -> Chart:
     """Labels run down and rows across. A click gives [panel, row, label] positions as its customdata."""
     truth, shown, recovered, inferred = (
         table.to_numpy().T for table in (window.truth, window.shown, window.recovered, window.inferred)
@@ -22,14 +22,14 @@ def three_ways(window: Window, selected: Cell | None = None) -> Chart:
     rows, labels = window.truth.index, window.truth.columns
     stride = len(rows) + 1
 
-    def side_by_side(*panels: Any, gap: Any = False) -> np.ndarray:
-        cells = np.full((len(labels), len(PANELS), stride), gap)
-        for k, panel in enumerate(panels):
-            cells[:, k, :-1] = panel
+    def side_by_side(*values: Any, gap: Any = False) -> np.ndarray:
+        cells = np.full((len(labels), panels, stride), gap)
+        for k, value in enumerate(values[:panels]):
+            cells[:, k, :-1] = value
         return cells.reshape(len(labels), -1)[:, :-1]
 
-    def marks(name: str, colour: str, symbol: str, *panels: Any, size: int = 9) -> dict[str, Any]:
-        y, x = np.nonzero(side_by_side(*panels))
+    def marks(name: str, colour: str, symbol: str, *where: Any, size: int = 9) -> dict[str, Any]:
+        y, x = np.nonzero(side_by_side(*where))
         marker = {"color": colour, "symbol": symbol, "size": size}
         steady = {"hoverinfo": "skip", "unselected": {"marker": {"opacity": 1}}}
         return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **steady}
@@ -67,14 +67,15 @@ def three_ways(window: Window, selected: Cell | None = None) -> Chart:
             "showlegend": False,
         },
     ]
-    starts = stride * np.arange(len(PANELS))
+    height = max(19 * len(labels), 130) + 160
+    starts = stride * np.arange(panels)
     fixed = {"tickmode": "array", "showgrid": False, "zeroline": False, "fixedrange": True, "automargin": True}
     drawn = figure(
         traces,
-        max(20 * len(labels), 150) + 150,
+        height,
         xaxis={
             "tickvals": (starts[:, None] + np.arange(len(rows))).ravel(),
-            "ticktext": [short(name, 16) for name in rows] * len(PANELS),
+            "ticktext": [short(name, 16) for name in rows] * panels,
             "tickangle": -90,
             "tickfont": {"size": 10},
             "range": [-0.6, ground.shape[1] - 0.4],
@@ -89,11 +90,11 @@ def three_ways(window: Window, selected: Cell | None = None) -> Chart:
         annotations=[
             {"text": f"<b>{title}</b>", "x": start - 0.5, "y": 1, "yref": "paper", "showarrow": False}
             | {"xanchor": "left", "yanchor": "bottom"}
-            for title, start in zip(PANELS, starts.tolist(), strict=True)
+            for title, start in zip(PANELS, starts.tolist(), strict=False)
         ],
         shapes=_outlines(starts + rows.get_loc(selected[0]), labels.get_loc(selected[1])) if selected else [],
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yref": "container", "itemclick": False},
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1 + 26 / (height - 150), "yanchor": "bottom", "itemclick": False},
+        margin={"l": 10, "r": 10, "t": 56, "b": 10},
         hoverdistance=-1,
     )
     alt = (

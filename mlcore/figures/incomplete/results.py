@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import networkx as nx
 import pandas as pd
 
 from mlcore.analysis.incomplete.comparison import Comparison, Sweep
@@ -26,6 +25,7 @@ from mlcore.figures.style import (
 )
 
 COLOURS = dict(zip(TITLES.values(), PALETTE, strict=False))
+SWEPT = ("hidden_ap", "micro_f1", "macro_f1")
 DRAWN_ENTRIES = 15
 
 
@@ -71,17 +71,29 @@ def comparison_chart(comparison: Comparison, metric: str) -> Chart:
     return bars(values, title, alt, [COLOURS[name] for name in values.index])
 
 
-def sweep_chart(sweep: Sweep, metric: str) -> Chart:
-    table, title = sweep.means[metric], METRICS[metric].title
-    ticks = {"tickvals": list(table.index), "tickformat": ".0%" if table.index.max() < 1 else "d"}
-    return lines(table, table.index.name, title, f"{title} of each method. {sweep.finding}", (), COLOURS, 360, **ticks)
+def sweep_chart(sweep: Sweep) -> Chart:
+    """A panel per metric, with one legend."""
+    amounts, traces, layout = sweep.means.index, [], {}
+    ticks = {"tickvals": list(amounts), "tickformat": ".0%" if amounts.max() < 1 else "d"}
+    for k, metric in enumerate(SWEPT):
+        x, y = f"x{k + 1}" if k else "x", f"y{k + 1}" if k else "y"
+        for trace in lines(sweep.means[metric], "", "", "", colours=COLOURS).figure.to_dict()["data"]:
+            traces.append(trace | {"xaxis": x, "yaxis": y, "legendgroup": trace["name"], "showlegend": k == 0})
+        layout[f"xaxis{x[1:]}"] = axis(amounts.name, domain=[0.365 * k, 0.365 * k + 0.27], anchor=y, **ticks)
+        layout[f"yaxis{y[1:]}"] = axis(METRICS[metric].title, anchor=x)
+    drawn = figure(traces, 380, hovermode="x unified", **layout)
+    return Chart(drawn, sweep.finding, sweep.means.rename(columns=lambda key: METRICS[key].title, level=0))
 
 
 def relation_charts(relations: Relations, selected: str | None = None) -> tuple[Chart, Chart]:
     """Direct relations and plain correlation, with each label in the same place in both."""
-    places = place_nodes(nx.compose(relations.together, relations.direct))
+    places = place_nodes(relations.direct)
+    # A line of its own for each label keeps the names apart in a narrow chart.
+    upwards = sorted(places, key=lambda name: places[name][1])
+    places = {name: (places[name][0], line) for line, name in enumerate(upwards)}
+    height = max(22 * len(places) + 60, 300)
     direct, together = (
-        network(graph, title, f"Labels linked by {title.lower()}. {relations.finding}", places, selected, 460)
+        network(graph, title, f"Labels linked by {title.lower()}. {relations.finding}", places, selected, height)
         for graph, title in ((relations.direct, "Partial correlation"), (relations.together, "Correlation"))
     )
     return direct, together

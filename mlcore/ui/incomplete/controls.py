@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from mlcore.analysis.incomplete.recovery import WINDOW_ROWS, Window
+from mlcore.analysis.incomplete.recovery import WINDOW_ROWS, Window, last_window
 from mlcore.analysis.incomplete.settings import Cell, Priors
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import counted
@@ -29,7 +29,7 @@ PRIORS = {
 
 def draw(problem: Problem) -> None:
     settings = state.analysis().incomplete
-    mask, last = settings.mask, max(len(problem.live) - WINDOW_ROWS + 1, 1)
+    mask, last = settings.mask, last_window(len(problem.live))
     kind, amount, rows, more = st.columns([3, 3, 2, 3], vertical_alignment="bottom", gap="medium")
     with kind:
         widgets.choose("Hide", "incomplete.mask.kind", MASKS)

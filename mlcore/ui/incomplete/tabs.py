@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlcore.analysis.incomplete.comparison import compare, sweep, swept
-from mlcore.analysis.incomplete.methods import METRICS, TITLES
+from mlcore.analysis.incomplete.methods import TITLES
 from mlcore.analysis.incomplete.recovery import Recovery, Window, reasons
 from mlcore.analysis.incomplete.relations import convergence, relations
 from mlcore.analysis.incomplete.settings import Cell
@@ -52,16 +52,14 @@ def comparison(problem: Problem) -> None:
                     charts.show(results.comparison_chart(found, metric), f"methods-{metric}")
     text.caption(
         f"Means of {problem.folds} folds. The mask touches training rows only, and every method tunes its settings and "
-        f"its cut on the masked labels. Average precision: {METRICS['hidden_ap'].about}"
+        f"its cut on the masked labels. Average precision ranks all cells by score, so it needs no cut."
     )
 
     st.subheader("As more is hidden", anchor=False)
     arguments = problem, swept(settings.mask), settings.priors, settings.baselines
     if curves := jobs.compute("Hiding more and more", sweep, *arguments, button="Draw the curves"):
         text.finding(curves.finding)
-        for column, metric in zip(st.columns(3), ("hidden_ap", "micro_f1", "macro_f1"), strict=True):
-            with column:
-                charts.show(results.sweep_chart(curves, metric), f"curves-{metric}")
+        charts.show(results.sweep_chart(curves), "as-more-is-hidden")
 
 
 def learned(found: Recovery) -> None:

@@ -1,0 +1,140 @@
+"""Why a blank is not a no, and how one label tells on another."""
+
+import streamlit as st
+
+from mlcore.analysis.incomplete import lesson
+from mlcore.analysis.incomplete.comparison import compare
+from mlcore.analysis.incomplete.recovery import reasons, window
+from mlcore.analysis.incomplete.relations import relations
+from mlcore.analysis.incomplete.settings import Mask, Priors
+from mlcore.analysis.lessons import days
+from mlcore.data.errors import quoted
+from mlcore.data.planted import PULL, TRUE_ORDER
+from mlcore.figures.basic import bars
+from mlcore.figures.incomplete import results
+from mlcore.figures.incomplete.matrix import three_ways
+from mlcore.figures.style import BLUE, GREY, ORANGE
+from mlcore.ui import charts, jobs, text
+from mlcore.ui.lessons import frame
+
+MASK = Mask()
+NEAR, LEAST_LINK = 0.05, 0.15
+
+
+def not_a_no() -> None:
+    left, right = frame.columns()
+    if not (found := jobs.compute("Hiding labels", lesson.recovered, days(), patience=2)):
+        return
+    rates, finding = lesson.believed_rates(days(), MASK.share)
+    with left:
+        text.plain(
+            f"On {len(found.row_names)} made-up working days, {' → '.join(TRUE_ORDER)}. Nobody wrote down "
+            f"{MASK.share:.0%} of the answers. The easy way out is to train as if every blank were a no."
+        )
+        gap, options = rates[lesson.BLANK_NO] - rates[lesson.TRUTH], ("Too few", "About enough", "Too many")
+        answer = options[int(gap > -NEAR) + int(gap > NEAR)]
+        revealed = frame.guess("How many of the blanks will that model turn on?", options, answer)
+        if revealed:
+            share = st.slider("Share hidden", 10, 90, 50, 10, "%d%%", key="blank-share", persist_state="session")
+            rates, finding = lesson.believed_rates(days(), share / 100)
+            text.caption(
+                "Both are ridge models that say yes above a half. When blanks fall at random, a lower cut repairs much "
+                "of the harm, but only if you know which cells were blank."
+            )
+    with right:
+        if revealed:
+            text.finding(finding)
+            charts.show(bars(rates, "Share of hidden cells on", finding, [GREY, BLUE, ORANGE], ".0%"), "blank-rates")
+        else:
+            text.finding(f"Of the hidden cells, {rates[lesson.TRUTH]:.0%} are really on.")
+        charts.show(three_ways(window(found, 1), panels=2), "blank-days")
+
+
+def tells_on_another() -> None:
+    left, right = frame.columns()
+    found = lesson.recovered(days())
+    cell = lesson.told_cell(found)
+    known = lesson.known_labels(found, cell[0])
+    with left:
+        facts = ", ".join(f"{label} is {'on' if value else 'off'}" for label, value in known.items())
+        text.plain(
+            f"On {cell[0]}, {quoted(cell[1])} is blank, but we know that {facts}. ILDLR starts from the features, "
+            "then asks how far each known label differs from what the features led it to expect."
+        )
+        visible = []
+        if frame.guess("Which known label says most?", list(known.index), lesson.loudest_label(found, cell)):
+            keep = {"key": "told", "persist_state": "session", "selection_mode": "multi", "wrap": True}
+            visible = st.pills("Let it see these labels", list(known.index), default=list(known.index), **keep)
+    with right:
+        parts = reasons(lesson.knowing_only(found, visible), cell)
+        text.finding(parts.finding)
+        charts.show(results.reasons_chart(parts), "told")
+
+
+def direct_or_not() -> None:
+    left, right = frame.columns()
+    found, (first, between, last) = lesson.recovered(days()), TRUE_ORDER[:3]
+    links = relations(found, LEAST_LINK)
+    with left:
+        text.plain(
+            f"{quoted(first)} and {quoted(last)} go together, but the one leads to the other only by way of "
+            f"{quoted(between)}. ILDLR links two labels by what is left once all the others are taken into account."
+        )
+        answer = "Yes" if links.direct.has_edge(first, last) else "No"
+        revealed = frame.guess(f"Does it link {quoted(first)} to {quoted(last)}?", ("Yes", "No"), answer)
+        if revealed:
+            least = st.slider(
+                "Weakest link shown", 0.0, 0.8, LEAST_LINK, 0.05, key="least-link", persist_state="session"
+            )
+            links = relations(found, least)
+    with right:
+        text.finding(
+            links.finding if revealed else f"By plain correlation, {len(links.together.edges)} pairs are linked."
+        )
+        direct, together = results.relation_charts(links)
+        shown = {"Plain co-occurrence": together} | ({"Direct relations": direct} if revealed else {})
+        for column, (title, chart) in zip(st.columns(2), shown.items(), strict=False):
+            with column:
+                text.caption(title)
+                charts.show(chart, title.lower().replace(" ", "-"))
+
+
+def where_it_pays() -> None:
+    left, right = frame.columns()
+    if not (found := jobs.compute("Comparing", compare, days(), MASK, Priors(), ("br",), patience=2)):
+        return
+    with left:
+        text.plain(
+            "BR predicts each label from the features alone. ILDLR can fill the blanks of a partly labelled day, or "
+            "label a new day of which nothing is known."
+        )
+        gains = (found.means.loc["ILDLR"] - found.means.loc["BR"])[["hidden_ap", "new_ap"]]
+        options = ("Filling blanks", "Labelling new days")
+        revealed = frame.guess("Where does ILDLR gain more over BR?", options, options[gains.argmax()])
+        if revealed:
+            about = "How hard each label pulls the next"
+            pull = st.slider(about, 0.0, 0.6, PULL, 0.15, key="blank-pull", persist_state="session")
+            found = jobs.compute("Changing the pull", compare, days(pull), MASK, Priors(), ("br",), patience=2)
+            text.caption("A new day has no label to tell on another. With no pull, no label has anything to tell.")
+    with right:
+        if found and revealed:
+            for finding, metric in ((found.hidden_cells, "hidden_ap"), (found.new_rows, "micro_f1")):
+                text.finding(finding)
+                charts.show(results.comparison_chart(found, metric), f"pays-{metric}")
+        elif found:
+            text.finding("ILDLR has filled the blanks of these days.")
+            charts.show(three_ways(window(lesson.recovered(days()), 1)), "filled-days")
+
+
+LESSON = frame.Lesson(
+    title="Blanks",
+    steps={
+        "A blank is not a no": not_a_no,
+        "One label tells on another": tells_on_another,
+        "Direct, or passed on?": direct_or_not,
+        "Where it pays": where_it_pays,
+    },
+    page="missing_labels",
+    sample="planted_chain",
+    invitation="Hide cells yourself on Missing labels",
+)
