@@ -1,8 +1,10 @@
 """What the benchmarks share: the public datasets, a stopwatch and Markdown tables."""
 
+import multiprocessing
 import os
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +52,15 @@ def _cell(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return "" if value != value else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def in_fresh_process(work: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """The result of `work(*args)` and the peak megabytes of the process that ran it, interpreter and data included."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, work, *args).result()
+
+
+def _with_peak(work: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    result = work(*args)
+    # Linux only. `getrusage` would report the parent's peak if that were higher.
+    return result, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024

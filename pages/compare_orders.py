@@ -50,7 +50,11 @@ with right:
         random = jobs.compute("Scoring random orders", chance.random_accuracies, *shared, patience=0.2)
         if random is not None:
             text.finding(chance.standing(yours.mean(), random).finding)
-    charts.show(chance_chart(random, {title: found.mean() for title, found in scores.items()}), "chance")
+    chart_place = st.container()
+    if ensemble := jobs.compute("Tuning the ensemble", scoring.ensemble_scores, *shared, patience=0.2):
+        scores[scoring.ENSEMBLE] = ensemble
+    with chart_place:
+        charts.show(chance_chart(random, {title: found.mean() for title, found in scores.items()}), "chance")
     stand_in = "" if scoring.fast(settings.scoring) == settings.scoring else " The ensemble uses kernel ridge."
     text.caption(
         f"{controls.folds_caption(problem)} The band holds nine in ten random orders. NCC and GCC are made anew "

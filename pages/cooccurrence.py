@@ -28,10 +28,10 @@ with columns[2]:
     widgets.choose(
         "Chain drawn on it", f"{VIEW}.path", {"none": "None"} | chains, help="As set on the Chain order page."
     )
-first, last = view.window if view.window and 1 <= view.window[0] <= view.window[1] <= count else (1, count)
+shown = min(view.shown, count) if count > NAMES_THAT_FIT else count
 if count > NAMES_THAT_FIT:
-    about = f"Narrow it to {NAMES_THAT_FIT} or fewer to read every name and click every cell."
-    columns[3].slider("Labels in view", 1, count, help=about, **widgets.bound(f"{VIEW}.window", (first, last)))
+    about = f"Up to {NAMES_THAT_FIT}, every name can be read and every cell clicked."
+    columns[3].slider("Commonest labels drawn", 2, count, help=about, **widgets.bound(f"{VIEW}.shown", shown))
 
 matrix = jobs.compute("Counting pairs", pairs.matrix, dataset, view.measure, view.sort, view.path, rule)
 if matrix is None:
@@ -51,7 +51,7 @@ with side:
         charts.table(pair.examples, "rows-with-both", hide_index=True, height=220)
 
 with picture:
-    chart = matrix_chart(matrix, slice(first - 1, last), (label, partner))
+    chart = matrix_chart(matrix, [*pairs.commonest(dataset, shown), label, partner], (label, partner))
 
     def choose_cell(point: dict[str, Any]) -> None:
         row, column = charts.custom_data(point)
@@ -59,6 +59,8 @@ with picture:
         state.change(f"{VIEW}.partner", chart.table.columns[column])
 
     charts.show(chart, "cooccurrence", choose_cell)
+    if shown < count:
+        text.caption(f"The {shown} commonest of {count} labels, and the chosen pair. The slider brings in the rest.")
 
 
 def label_network() -> None:

@@ -52,7 +52,7 @@ def tune_vote(training: Training, n_chains: int = CHAINS, seed: int | None = 0) 
 
 
 def _shares(links: Links, rows: Any, orders: list[list[int]], cut: Cut) -> np.ndarray:
-    return sum(links.run(rows, order, cut).on / len(orders) for order in track(orders))  # type: ignore[return-value]
+    return np.mean([links.run(rows, order, cut).on for order in track(orders)], axis=0)
 
 
 class ChainEnsemble(MultiLabelClassifier):

@@ -24,7 +24,7 @@ from mlcore.runtime.progress import report, step
 FAST_LEARNERS = ("kernel_ridge", "ridge")
 LEARNERS = (*FAST_LEARNERS, "logistic", "svm")
 KERNEL_LABEL_PENALTY = 10.0
-VALIDATION_ROWS = 5000
+VALIDATION_ROWS, VALIDATION_CELLS = 5000, 400_000
 INNER_SHARE = 0.25
 
 
@@ -127,8 +127,11 @@ def _fast_links(
     links = RidgeLinks.of(regression, targets, penalty)
     if regression.held_out is None:
         return links, None
-    rows = np.sort(np.random.default_rng(seed).permutation(len(Y))[:VALIDATION_ROWS])
-    return links, Validation(links, np.asfortranarray(regression.held_out[rows]), Y[rows])
+    count = np.clip(VALIDATION_CELLS // Y.shape[1], 1000, VALIDATION_ROWS)
+    rows = np.sort(np.random.default_rng(seed).permutation(len(Y))[:count])
+    return links, Validation(
+        links, np.asfortranarray(regression.held_out[rows]), np.asfortranarray(Y[rows], np.float32)
+    )
 
 
 def _separate_links(

@@ -30,6 +30,8 @@ def heatmap(
     z = table.to_numpy(np.float32)
     rows, columns = [safe(name) for name in table.index], [safe(name) for name in table.columns]
     top = float(np.nanmax(np.abs(z), initial=0)) or 1.0
+    if z.size > CLICKABLE_CELLS and (filled := np.abs(z[np.abs(z) > 0])).size:
+        top = float(np.quantile(filled, 0.95))  # or a few strong cells would leave all the tiny ones invisible
     numbered = z.shape[1] <= NUMBERED_SIDE and z.shape[0] <= 2 * NUMBERED_SIDE
     gap = 1 if max(z.shape) <= 60 else 0
     traces = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, Chart, figure, safe, short, tint
 
-NAMED_NODES = 40
+NAMED_NODES = 60
 WIDTHS = 4
 HIDDEN_AXIS = {"visible": False}
 
@@ -20,15 +20,26 @@ def place_nodes(graph: nx.Graph) -> Places:
     if len(graph) < 3:
         return nx.circular_layout(graph)
     hops = nx.floyd_warshall_numpy(graph, weight=None)
-    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
-    # Stress majorisation; the root flattens long paths, which leaves room for the names.
-    target = np.sqrt(hops)
+    # Stress majorisation; all far pairs count alike, which fills the space evenly.
+    target = np.minimum(hops, 4) ** 0.7
     xy = np.array(list(nx.circular_layout(graph).values()))
     for _ in range(150):
         apart = np.hypot(xy[:, None, 0] - xy[:, 0], xy[:, None, 1] - xy[:, 1])
         pull = target / np.maximum(apart, 1e-9)
         xy = (pull.sum(axis=1)[:, None] * xy - pull @ xy) / len(xy)
-    return dict(zip(graph, xy, strict=True))
+    return dict(zip(graph, _spread(xy), strict=True))
+
+
+def _spread(xy: np.ndarray) -> np.ndarray:
+    """Push close nodes apart within the unit square, further sideways, where their names go."""
+    xy = (xy - xy.min(axis=0)) / np.maximum(np.ptp(xy, axis=0), 1e-9)
+    room = np.array([1.15, 0.7]) / np.sqrt(max(len(xy), 30))
+    xy += np.random.default_rng(0).normal(0, 1e-3, xy.shape)
+    for _ in range(40):
+        offsets = (xy[:, None] - xy) / room
+        apart = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-9)
+        xy = (xy + 0.4 * room * (offsets / apart * np.maximum(1 - apart, 0)).sum(axis=1)).clip(0, 1)
+    return xy
 
 
 def network(

@@ -144,3 +144,11 @@ def test_estimator_checks(model):
     others = {result["check_name"]: result["exception"] for result in results if result["status"] != "passed"}
     assert others.keys() <= EXCEPTIONS.keys(), others
     assert len(results) > 50
+
+
+def test_a_long_ridge_chain_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    X, order = rng.normal(size=(200, 4)), rng.permutation(55).tolist()
+    Y = (X @ rng.normal(size=(4, 55)) + 2 * rng.normal(size=(200, 1)) > 0).astype(int)
+    expected = ClassifierChain(RidgeClassifier(), order=order).fit(X, Y).predict(X + 0.3)
+    np.testing.assert_array_equal(ChainClassifier("ridge", order, None).fit(X, Y).predict(X + 0.3), expected)

@@ -4,7 +4,6 @@ import pytest
 from mlcore import DataError
 from mlcore.evaluation.folds import assign_folds, hold_back, split_off
 
-
 HELD = ["row 2", "row 6", "row 8", "row 17"]
 
 

@@ -44,10 +44,9 @@ def named_orders(problem: Problem, settings: ChainSettings) -> dict[str, Names]:
 
 @memo
 def references(problem: Problem, scoring: Scoring, rule: Rule) -> dict[str, Scores]:
-    with step(0, 0.8):
-        rules = scored.rule_scores(problem, scoring, rule)
-    with step(0.8, 1, "Tuning the ensemble"):
-        return {title: rules[title] for title in (NCC, GCC, BR)} | {ENSEMBLE: scored.ensemble_scores(problem, scoring)}
+    """NCC, GCC and no chain. The ensemble, which takes longer, is asked for apart."""
+    rules = scored.rule_scores(problem, scoring, rule)
+    return {title: rules[title] for title in (NCC, GCC, BR)}
 
 
 @memo

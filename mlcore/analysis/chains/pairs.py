@@ -98,6 +98,10 @@ def _clustered(dataset: Dataset) -> list[int]:
     return hierarchy.leaves_list(hierarchy.linkage(distances, "average", optimal_ordering=True)).tolist()
 
 
+def commonest(dataset: Dataset, count: int) -> list[str]:
+    return [dataset.labels.names[j] for j in frequency_order(dataset.labels)[:count]]
+
+
 def best_partner(shown: Matrix, label: str) -> str:
     return shown.values.loc[label].idxmax()
 

@@ -41,7 +41,7 @@ class CooccurrenceView(Settings):
     measure: Literal[OrderingMeasure, "conditional"] = "joint"
     sort: Literal["cluster", "frequency", "gcc", "ncc"] = "cluster"
     path: Literal["none", "gcc", "ncc"] = "ncc"
-    window: tuple[int, int] | None = None
+    shown: int = Field(40, ge=2)
     partner: str | None = None
     cut_off: float | None = None
 

@@ -12,6 +12,8 @@ import numpy as np
 from mlcore.chains.links.base import Links, Order
 from mlcore.learners.ridge import Regression
 
+BLOCK = 24
+
 
 @dataclass(frozen=True)
 class RidgeLinks(Links):
@@ -51,8 +53,12 @@ def chain_scores(
     surprises = np.empty_like(scores)
     history, weights = surprises.transpose(1, 0, 2), factor[:, :, None]
     for p, (score, surprise) in enumerate(zip(scores, surprises, strict=True)):
-        if p:
-            score += (weights[:, p, :, :p] @ history[:, :p])[:, 0]
+        first = p - p % BLOCK
+        if p > first:
+            score += (weights[:, p, :, first:p] @ history[:, first:p])[:, 0]
+        elif p:
+            # What the earlier blocks add to all of this one is one matrix product, far faster than a row at a time.
+            scores[p : p + BLOCK] += (factor[:, p : p + BLOCK, :p] @ history[:, :p]).transpose(1, 0, 2)
         passed = score > cuts
         if given is not None:
             passed = np.where(np.isnan(given[p]), passed, given[p])

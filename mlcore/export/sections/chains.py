@@ -35,7 +35,9 @@ def _scored(problem: Problem, analysis: Analysis) -> list[Section]:
     settings = analysis.chains
     shared, named = (problem, settings.scoring), comparison.named_orders(problem, settings)
     with step(0.1, 0.6):
-        references = comparison.references(*shared, settings.rule)
+        references = comparison.references(*shared, settings.rule) | {
+            scoring.ENSEMBLE: scoring.ensemble_scores(*shared)
+        }
     scores = comparison.order_scores(*shared, named) | references
     with step(0.6, 1, "Scoring random orders"):
         random = chance.random_accuracies(*shared)

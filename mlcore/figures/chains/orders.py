@@ -138,13 +138,18 @@ def positions_chart(
             }
         )
     ticks = {"tickvals": list(range(1, len(names) + 1)), "ticktext": [short(name, 24) for name in names]}
+    span = {"range": [len(names) + 0.6, 0.4], "showgrid": False, "fixedrange": True}
+    last = ticks | {"ticktext": [short(name, 24) for name in orders[titles[-1]]]}
+    # The right-hand axis, with the last order's names, is drawn only if a trace uses it.
+    traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
     column = titles.index(marked) if marked in titles else None
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "fillcolor": tint(BLUE, 0.13), "line": {"width": 0}}
     drawn = figure(
         traces,
         int(np.clip(19 * len(names) + 70, 260, 720 if few else 520)),
         xaxis=axis(tickvals=list(range(len(titles))), ticktext=[short(t, 18) for t in titles], showgrid=False),
-        yaxis=axis("" if few else "Position", range=[len(names) + 0.6, 0.4], showgrid=False, **(ticks if few else {})),
+        yaxis=axis("" if few else "Position", **span, **(ticks if few else {})),
+        yaxis2=axis(overlaying="y", side="right", visible=few, **span, **last),
         shapes=[] if column is None else [shade | {"x0": column - 0.3, "x1": column + 0.3, "layer": "below"}],
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},

@@ -1,5 +1,6 @@
 """The co-occurrence heatmap and the commonest label sets."""
 
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
@@ -14,9 +15,10 @@ from mlcore.figures.style import BLUE, ORANGE, RED, Chart, axis, figure, safe, s
 JOINED_PATH = 60
 
 
-def matrix_chart(matrix: Matrix, window: slice = slice(None), chosen: tuple[str, str] | None = None) -> Chart:
-    """The heatmap, or a window on its diagonal. Each link of the chain is the cell (this label, the next)."""
-    table = matrix.values.iloc[window, window]
+def matrix_chart(matrix: Matrix, only: Collection[str] | None = None, chosen: tuple[str, str] | None = None) -> Chart:
+    """The heatmap, of all labels or `only` some. Each link of the chain is the cell (this label, the next)."""
+    kept = matrix.values.index.isin(matrix.values.index if only is None else only)
+    table = matrix.values.loc[kept, kept]
     place = {name: k for k, name in enumerate(table.index)}
     links = [(p, a, b) for p, (a, b) in enumerate(pairwise(matrix.path)) if a in place and b in place]
     overlay = []
@@ -24,7 +26,7 @@ def matrix_chart(matrix: Matrix, window: slice = slice(None), chosen: tuple[str,
         line = {"color": tint(ORANGE, 0.45), "width": 1.2}
         overlay.append(_on_cells([(a, b) for _, a, b in links], mode="lines", line=line, showlegend=False))
     if links:
-        size = float(np.clip(400 / len(table), 4, 34))
+        size = float(np.clip(380 / len(table), 2.5, 34))
         marker = {"symbol": "circle-open", "color": ORANGE, "size": size, "line": {"width": 2 if size > 8 else 1}}
         overlay.append(
             _on_cells([(a, b) for _, a, b in links], mode="markers", marker=marker, name="Chain: row, then column")

@@ -13,6 +13,7 @@ from mlcore.figures.style import (
     MISTAKE,
     OFF,
     ON,
+    ORANGE,
     UNKNOWN,
     Chart,
     axis,
@@ -84,7 +85,7 @@ def trace_chart(trace: Trace) -> Chart:
         },
     ]
     if flipped.any():
-        marker = {"symbol": "line-ns-open", "color": GREEN, "size": 11, "line": {"width": 2}}
+        marker = {"symbol": "line-ns-open", "color": ORANGE, "size": 11, "line": {"width": 2}}
         before = {"x": links["First score"].to_numpy(), "y": names, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "markers", "name": "Before the flip", "marker": marker, **before})
     cut = {"type": "line", "x0": trace.cut, "x1": trace.cut, "yref": "paper", "y0": 0, "y1": 1}

@@ -87,7 +87,7 @@ def chance_chart(random: np.ndarray | None, accuracies: Mapping[str, float], hei
             ticktext=[short(title) for title in titles],
             range=[len(titles) - 0.5, -0.5],
         ),
-        yaxis2=axis("Random orders", domain=[split, 1], showgrid=False, showticklabels=False),
+        yaxis2=axis("" if random is None else "Random orders", domain=[split, 1], showgrid=False, showticklabels=False),
         shapes=shapes,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
@@ -107,7 +107,8 @@ def cut_chart(effect: CutEffect) -> Chart:
     traces: list[dict[str, Any]] = [
         {
             "type": "scatter",
-            "mode": "lines",
+            "mode": "lines+markers",
+            "marker": {"opacity": 0},  # markers pad the axis
             "name": "Nine in ten random orders",
             "x": [value for rule in rules for value in (random["low"][rule], random["high"][rule], None)],
             "y": [rule for rule in rules for _ in range(3)],
