@@ -30,8 +30,10 @@ def heatmap(
     z = table.to_numpy(np.float32)
     rows, columns = [safe(name) for name in table.index], [safe(name) for name in table.columns]
     top = float(np.nanmax(np.abs(z), initial=0)) or 1.0
+    scale_title = title
     if z.size > CLICKABLE_CELLS and (filled := np.abs(z[np.abs(z) > 0])).size:
         top = float(np.quantile(filled, 0.95))  # or a few strong cells would leave all the tiny ones invisible
+        scale_title += " (the strongest 5% share the last colour)"
     numbered = z.shape[1] <= NUMBERED_SIDE and z.shape[0] <= 2 * NUMBERED_SIDE
     gap = 1 if max(z.shape) <= 60 else 0
     traces = [
@@ -47,7 +49,7 @@ def heatmap(
             "ygap": gap,
             "hoverongaps": False,
             "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{z:{number}}}<extra></extra>",
-            "colorbar": {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
+            "colorbar": {"title": {"text": scale_title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
         },
         *overlay,
     ]

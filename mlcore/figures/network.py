@@ -22,7 +22,9 @@ def place_nodes(graph: nx.Graph) -> Places:
     hops = nx.floyd_warshall_numpy(graph, weight=None)
     # Stress majorisation; all far pairs count alike, which fills the space evenly.
     target = np.minimum(hops, 4) ** 0.7
-    xy = np.array(list(nx.circular_layout(graph).values()))
+    squares = target**2 - (target**2).mean(axis=0)
+    xy = np.linalg.eigh(squares.mean(axis=1, keepdims=True) - squares)[1][:, :-3:-1]  # classical scaling, to start
+    xy = xy + np.random.default_rng(0).normal(0, 0.01, xy.shape)
     for _ in range(150):
         apart = np.hypot(xy[:, None, 0] - xy[:, 0], xy[:, None, 1] - xy[:, 1])
         pull = target / np.maximum(apart, 1e-9)

@@ -32,7 +32,7 @@ _STYLE = """<style>
 .lw-heading span {opacity: .72}
 [data-testid="stMetricValue"] {font-size: 1.7rem}
 /* Streamlit's chart text is too faint for a projector. */
-.js-plotly-plot :is(.xtick, .ytick, .g-xtitle, .g-ytitle, .cbaxis) text {fill: currentColor !important; opacity: .85}
+.js-plotly-plot text {fill-opacity: .92 !important}
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 </style>"""
 

@@ -25,7 +25,7 @@ def sections(dataset: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
         matrix = pairs.matrix(problem.dataset, view.measure, view.sort, view.path, rule)
         chains = orders.chains(problem.dataset, rule.measure)
     found = [
-        Section("Co-occurrence", matrix.finding, matrix_chart(matrix)),
+        Section("Co-occurrence", matrix.finding, matrix_chart(matrix, pairs.commonest(problem.dataset, view.shown))),
         Section("Chain order", chains.finding(rule.n), two_chains(chains.gcc, chains.at(rule.n), rule.n)),
     ]
     return found + _scored(problem, analysis) if dataset.features.shape[1] else found
