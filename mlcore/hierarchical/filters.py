@@ -25,7 +25,7 @@ class HierFisher(BranchSelector):
     """
 
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
-        return [_untied(_fisher(X[branch.rows], branch)) for branch in track(separable, "Fisher scores")]
+        return [_untied(_fisher(X, branch)) for branch in track(separable, "Fisher scores")]
 
 
 class HierMRMR(BranchSelector):
@@ -66,7 +66,7 @@ def _groups(branch: Branch) -> np.ndarray:
 
 def _fisher(X: Any, branch: Branch) -> np.ndarray:
     groups = _groups(branch)
-    gram = Gram(X, (groups - groups.mean(axis=0)).reshape(len(groups), -1), form=False)
+    gram = Gram(X, branch.rows, (groups - groups.mean(axis=0)).reshape(len(groups), -1), form=False)
     between = (gram.cross.reshape(-1, *groups.shape[1:]) ** 2 / np.maximum(groups.sum(axis=0), 1)).sum(axis=2)
     total = np.where(gram.diagonal > 0, gram.diagonal, 1)[:, None]
     return (between / np.maximum(total - between, 1e-9 * total)).mean(axis=1)
@@ -99,7 +99,7 @@ def _binned(X: Any) -> tuple[np.ndarray, np.ndarray]:
     ordered = np.sort(X, axis=0)
     edges = ordered[(len(X) - 1) * np.arange(1, BINS) // BINS]
     # An edge at the largest value would separate nothing, as with a 0/1 feature that is mostly 1.
-    codes = sum((X > edge) | (X == ordered[-1]) for edge in edges)
+    codes = sum((edge < X) | (ordered[-1] == X) for edge in edges)
     marks = (codes[:, :, None] == np.arange(BINS)).reshape(len(X), -1)
     occupied = np.flatnonzero(marks.any(axis=0))
     return marks[:, occupied], np.searchsorted(occupied, np.arange(X.shape[1]) * BINS)

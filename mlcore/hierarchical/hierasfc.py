@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlcore.data.errors import DataError
 from mlcore.hierarchical.branches import Branch
 from mlcore.hierarchical.objective import Objective, row_norms
-from mlcore.hierarchical.selector import BranchSelector, refuse_if_wide
+from mlcore.hierarchical.selector import BranchSelector, ranking, refuse_if_wide
 from mlcore.hierarchical.solvers import Descent, solve_as_in_paper, solve_exactly
 from mlcore.runtime.progress import step, track
 
@@ -66,21 +66,17 @@ class HierASFC(BranchSelector):
         columns = pd.Index(children, tupleize_cols=False)
         return pd.DataFrame(self.coef_.get(node, 0.0), self.feature_scores_.columns, columns)
 
+    def rankings(self, X: Any, resamples: list[Branch]) -> list[np.ndarray]:
+        """The features with weight, best first, on other rows of fitted classes that inherit what they did in `fit`."""
+        descents = self._link(self._unlinked(X, resamples))
+        return [ranking(*_scores(descent))[: descent.W.any(axis=1).sum()] for descent in descents.values()]
+
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
         self._check_parameters(X.shape[1])
-        with step(0, 0.15, "Weighing the features"):
-            plain = {branch: Objective.of(X, branch, self.lam, self.lam_share) for branch in track(separable)}
-        descents = {b: Descent(plain[b], np.zeros_like(plain[b].target)) for b in separable if plain[b].lam > 0}
-        with step(0.15, 0.65 if self.alpha else 1):
-            self._solve(list(descents.values()))
-        if self.alpha:
-            unlinked = {branch.node: descent.W for branch, descent in descents.items()}
-            for branch, descent in descents.items():
-                inherited = self._inherited(branch.node, unlinked)
-                objective = descent.objective.consistent(branch, self.alpha, inherited)
-                descents[branch] = Descent(objective, descent.W @ objective.rotation)
-            with step(0.65, 1):
-                self._solve(list(descents.values()))
+        descents = self._unlinked(X, separable)
+        weights = {branch.node: descent.W for branch, descent in descents.items()}
+        self._inherited = {branch.node: self._parents_mean(branch.node, weights) for branch in descents}
+        descents = self._link(descents)
 
         named = {self.taxonomy_.names[branch.node]: descent for branch, descent in descents.items()}
         self.lam_ = {name: descent.objective.lam for name, descent in named.items()}
@@ -88,25 +84,41 @@ class HierASFC(BranchSelector):
         self.history_ = {name: np.array(descent.history) for name, descent in named.items()}
         self.n_iter_ = max(map(len, self.history_.values()), default=1)
         nothing = np.zeros(X.shape[1])
-        return [
-            (row_norms(descents[b].W), row_norms(descents[b].pull)) if b in descents else (nothing, nothing)
-            for b in separable
-        ]
+        return [_scores(descents[branch]) if branch in descents else (nothing, nothing) for branch in separable]
 
-    def _inherited(self, node: int, weights: dict[int, np.ndarray]) -> np.ndarray:
+    def _unlinked(self, X: Any, separable: list[Branch]) -> dict[Branch, Descent]:
+        """The solutions at α = 0, where some feature goes with the children at all."""
+        with step(0, 0.15, "Weighing the features"):
+            plain = {branch: Objective.of(X, branch, self.lam, self.lam_share) for branch in track(separable)}
+        with step(0.15, 0.65 if self.alpha else 1):
+            return self._solved({b: Descent(o, np.zeros_like(o.target)) for b, o in plain.items() if o.lam > 0})
+
+    def _link(self, unlinked: dict[Branch, Descent]) -> dict[Branch, Descent]:
+        """The solutions with the consistency term, starting from those without."""
+        if not self.alpha:
+            return unlinked
+        linked = {}
+        for branch, descent in unlinked.items():
+            objective = descent.objective.consistent(branch, self.alpha, self._inherited[branch.node])
+            linked[branch] = Descent(objective, descent.W @ objective.rotation)
+        with step(0.65, 1):
+            return self._solved(linked)
+
+    def _parents_mean(self, node: int, weights: dict[int, np.ndarray]) -> np.ndarray:
         """The mean of the columns that predict `node` at its parents."""
         parents, children = self.taxonomy_.parents[node], self.taxonomy_.children
         columns = (weights[parent][:, children[parent].index(node)] for parent in parents if parent in weights)
         return sum(columns, np.zeros(self.n_features_in_)) / max(len(parents), 1)
 
-    def _solve(self, descents: list[Descent]) -> None:
+    def _solved(self, descents: dict[Branch, Descent]) -> dict[Branch, Descent]:
         if self.solver == "paper":
-            solve_as_in_paper(descents)
-            return
-        solve_exactly(descents, self.tol, self.max_iter)
-        if short := sum(descent.violations.max() > self.tol for descent in descents):
+            solve_as_in_paper(list(descents.values()))
+            return descents
+        solve_exactly(list(descents.values()), self.tol, self.max_iter)
+        if short := sum(not descent.converged for descent in descents.values()):
             message = f"HierASFC stopped short of tol={self.tol} at {short} classes. Raise max_iter, tol or λ."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(message, ConvergenceWarning, stacklevel=5)
+        return descents
 
     def _check_parameters(self, n_features: int) -> None:
         if self.solver not in ("exact", "paper"):
@@ -117,3 +129,7 @@ class HierASFC(BranchSelector):
             raise DataError("lam and lam_share must be above 0.")
         if self.solver == "paper":
             refuse_if_wide("The paper's solver", n_features)
+
+
+def _scores(descent: Descent) -> tuple[np.ndarray, np.ndarray]:
+    return row_norms(descent.W), row_norms(descent.pull)

@@ -11,7 +11,7 @@ from mlcore.runtime.progress import checkpoint
 STEPS = 60
 
 
-def newton(gram: np.ndarray, target: np.ndarray, t: np.ndarray, tol: float) -> np.ndarray:
+def newton(gram: np.ndarray, target: np.ndarray, t: np.ndarray, tol: np.ndarray) -> np.ndarray:
     """Minimise Σ_g tr(W_gᵀ gram_g W_g − 2 target_gᵀ W_g) + 2‖W‖₂,₁ for each problem, from the row norms `t`.
 
     gram: problems × groups × features × features. target and the result: problems × groups × features × columns.
@@ -24,13 +24,13 @@ def newton(gram: np.ndarray, target: np.ndarray, t: np.ndarray, tol: float) -> n
         return (t * (1 - np.einsum("ngjc,ngjc->nj", pull, target))).sum(axis=1), pull, inverse
 
     weights = np.empty_like(target)
-    left, damping = np.arange(len(t)), np.full(len(t), 1e-3)
+    left, damping = np.arange(len(t)), np.full(len(t), 0.1)
     value, pull, inverse = at(t)
     for step in range(STEPS + 1):
         checkpoint()
         length = np.sqrt(np.einsum("ngjc,ngjc->nj", pull, pull))
         weights[left] = pull * t[:, None, :, None]
-        going = np.where(t > 0, np.abs(length - 1), length - 1).max(axis=1) > tol
+        going = np.where(t > 0, np.abs(length - 1), length - 1).max(axis=1) > tol[left]
         if step == STEPS or not going.any():
             break
         if not going.all():
@@ -52,7 +52,7 @@ def _bounded_step(hessian: np.ndarray, length: np.ndarray, t: np.ndarray, dampin
     diagonal = np.arange(t.shape[1])
     hessian[:, diagonal, diagonal] *= 1 + damping[:, None]
     # Newton on 1/length = 1, which is almost linear in t, takes far longer strides than on length² = 1.
-    wanted = np.maximum(length, 1) ** 2 * (length - 1) + (hessian @ t[:, :, None])[:, :, 0]
+    wanted = length**2 * (length - 1) + (hessian @ t[:, :, None])[:, :, 0]
     free = ((t > 0) | (length > 1)) & (length > 0)
     new, again = np.zeros_like(t), np.arange(len(t))
     while len(again):

@@ -14,9 +14,13 @@ LARGEST_GRAM = 1000
 
 
 class Gram:
-    """XᵀX of centred rows. It is formed only where that is smaller than X, and sparse rows stay sparse."""
+    """XᵀX of some rows of X, centred; `cross` is their product with a centred Y.
 
-    def __init__(self, X: Any, Y: np.ndarray, form: bool = True) -> None:
+    The matrix is formed only where it is smaller than the rows, and sparse rows stay sparse.
+    """
+
+    def __init__(self, X: Any, rows: np.ndarray, Y: np.ndarray, form: bool = True) -> None:
+        X = X[rows]
         n_rows, n_features = X.shape
         self.matrix: np.ndarray | None = None
         if sparse.issparse(X):
@@ -26,13 +30,13 @@ class Gram:
             self.diagonal = squares - self.offset**2
             self.diagonal[self.diagonal <= 1e-12 * squares] = 0
         else:
-            self.rows = X - X[0]  # Constant features become exactly 0, which the mean alone would not ensure.
-            self.rows -= self.rows.mean(axis=0)
-            self.offset = None
-            self.diagonal = squared_norms(self.rows.T)
-        self.cross = self.rows.T @ Y * (self.diagonal > 0)[:, None]
+            self.rows, self.offset = X, None
+            X -= X[0].copy()  # Constant features become exactly 0, which the mean alone would not ensure.
+            X -= np.full(n_rows, 1 / n_rows) @ X
+            self.diagonal = squared_norms(X.T)
+        self.cross = (Y.T @ self.rows).T * (self.diagonal > 0)[:, None]
         if form and self.offset is None and n_features <= min(n_rows, LARGEST_GRAM):
-            self.matrix, self.rows = self.rows.T @ self.rows, None
+            self.matrix, self.rows = X.T @ X, None
 
     def times(self, W: np.ndarray) -> np.ndarray:
         if self.matrix is not None:
@@ -42,7 +46,7 @@ class Gram:
 
     def block(self, features: np.ndarray) -> np.ndarray:
         if self.matrix is not None:
-            return self.matrix[features[:, None], features]
+            return self.matrix.take(features, 0).take(features, 1)
         columns = self.rows[:, features]
         product = dense(columns.T @ columns)
         return product if self.offset is None else product - np.outer(self.offset[features], self.offset[features])
@@ -67,7 +71,7 @@ class Objective:
     def of(cls, X: Any, branch: Branch, lam: float | None, lam_share: float) -> "Objective":
         """The objective at α = 0. Without `lam`, λ is `lam_share` of the smallest that makes every weight zero."""
         Y = branch.centred()
-        gram = Gram(X[branch.rows], Y)
+        gram = Gram(X, branch.rows, Y)
         lam = lam_share * 2 * row_norms(gram.cross).max() if lam is None else lam
         return cls(gram, gram.cross, np.ones(Y.shape[1]), np.eye(Y.shape[1]), lam, np.vdot(Y, Y))
 
@@ -89,14 +93,20 @@ class Objective:
         return self.target - self.gram.times(W) * self.stiffness
 
     def value(self, W: np.ndarray, pull: np.ndarray) -> float:
-        return float(self.constant - np.vdot(W, self.target + pull) + self.lam * row_norms(W).sum())
+        return float(self.constant + gain(W, self.target, pull, self.lam))
 
-    def violations(self, W: np.ndarray, pull: np.ndarray) -> np.ndarray:
-        """How far each feature is from the conditions for the optimum, as a share of λ."""
-        norms, pull = row_norms(W), pull * (2 / self.lam)
-        used = norms > 0
-        return row_norms(pull - W / np.where(used, norms, 1)[:, None]) - ~used
+
+def gain(W: np.ndarray, target: np.ndarray, pull: np.ndarray, lam: float) -> np.ndarray:
+    """The objective at W less its value at zero. This and the next two also take stacks of problems."""
+    return lam * row_norms(W).sum(axis=-1) - np.einsum("...jk,...jk->...", W, target + pull)
+
+
+def violations(W: np.ndarray, pull: np.ndarray, lam: float) -> np.ndarray:
+    """How far each feature is from the conditions for the optimum, as a share of λ."""
+    norms = row_norms(W)
+    unused = norms == 0
+    return row_norms(pull * (2 / lam) - W / (norms + unused)[..., None]) - unused
 
 
 def row_norms(W: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->i", W, W))
+    return np.sqrt(np.einsum("...k,...k->...", W, W))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcore.hierarchical.objective import Objective, row_norms
+from mlcore.hierarchical.objective import Objective, row_norms, violations
 from mlcore.runtime.progress import checkpoint
 
 
@@ -17,7 +17,7 @@ def descend(objective: Objective, W: np.ndarray, tol: float, max_iter: int) -> n
     for step in range(max_iter):
         if step % 5 == 0:
             checkpoint()
-            if objective.violations(W, pull).max() <= tol:
+            if violations(W, pull, objective.lam).max() <= tol:
                 break
         metric = np.outer(curvature * variance, stiffness)
         new = _shrink(ahead * metric + pull_ahead, metric, objective.lam / 2)

@@ -79,7 +79,7 @@ class HiRRfamFS(BranchSelector):
 
     def _weights(self, X: Any, separable: list[Branch]) -> dict[int, np.ndarray]:
         features, width = np.arange(X.shape[1]), max((branch.member.shape[1] for branch in separable), default=0)
-        grams = {branch.node: Gram(X[branch.rows], branch.centred()) for branch in separable}
+        grams = {branch.node: Gram(X, branch.rows, branch.centred()) for branch in separable}
         W = {node: np.zeros((len(features), width)) for node in grams}
         parents = {node: [p for p in self.taxonomy_.parents[node] if p in W] for node in W}
         children = {node: [c for c in self.taxonomy_.children[node] if c in W] for node in W}

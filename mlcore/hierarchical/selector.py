@@ -48,7 +48,7 @@ class BranchSelector(SelectorMixin, BaseEstimator):
         self.ranking_ = np.tile(np.arange(X.shape[1], dtype=np.int32), (len(inner), 1))
         results = self._score(X, [branch for branch in found if branch.separable])
         for i, (score, tie_break) in zip(np.flatnonzero(separable), results, strict=True):
-            scores[i], self.ranking_[i] = score, np.lexsort((-tie_break, -score))
+            scores[i], self.ranking_[i] = score, ranking(score, tie_break)
         index = pd.Index([self.taxonomy_.names[node] for node in inner], name="class", tupleize_cols=False)
         self.feature_scores_ = pd.DataFrame(scores, index, getattr(self, "feature_names_in_", None), copy=False)
         self.separable_ = pd.Series(separable, index)
@@ -71,6 +71,11 @@ class BranchSelector(SelectorMixin, BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def ranking(score: np.ndarray, tie_break: np.ndarray) -> np.ndarray:
+    """Feature positions, best first."""
+    return np.lexsort((-tie_break, -score))
 
 
 def kept_count(keep: float, n_features: int) -> int:

@@ -19,12 +19,24 @@ class Weighting(Settings):
     solver: Literal["exact", "paper"] = "exact"
 
 
+PRESETS = {
+    "Default": Weighting(),
+    "Paper, trees": Weighting(lam=10, solver="paper"),
+    "Paper, DAGs": Weighting(lam=100, solver="paper"),
+}
+PAPER_GRID = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
+
+
 class HierarchySettings(Settings):
-    """Only `weighting` refits the weights; `keep` and `learner` refit the classifier; the rest choose a view."""
+    """Only `weighting` refits the weights; `keep` and `learner` refit the classifier; the rest choose a view.
+
+    The chosen class is the analysis's selected label.
+    """
 
     weighting: Weighting = Weighting()
     keep: float = Field(0.2, gt=0, le=1)
     learner: Literal["svm", "ridge"] = "svm"
-    node: str | None = None
     feature: str | None = None
+    metric: Literal["h_f1", "tie", "auprc"] = "h_f1"
+    every_method: bool = False
     colour: Literal["rows", "score"] = "rows"

@@ -1,0 +1,171 @@
+"""HierASFC's weights on a problem's live rows, read by class and by feature."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlcore.analysis.hierarchy.atlas import Atlas, atlas
+from mlcore.analysis.hierarchy.methods import selection, training
+from mlcore.analysis.hierarchy.settings import Weighting
+from mlcore.analysis.problem import Problem
+from mlcore.data.errors import counted, listed, quoted
+from mlcore.data.labels import Labels
+from mlcore.data.planted_hierarchy import true_features
+from mlcore.hierarchical.branches import Branch, branches
+from mlcore.hierarchical.hierasfc import HierASFC
+from mlcore.hierarchical.selector import kept_count
+from mlcore.runtime.cache import memo
+from mlcore.runtime.progress import step
+
+FEW_ROWS = 30
+OVERVIEW_CLASSES, OVERVIEW_FEATURES = 28, 44
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A fitted selector with the rows that it saw. Nothing read from it refits."""
+
+    problem: Problem
+    atlas: Atlas
+    selector: HierASFC
+    encoder: Any
+    X: Any
+    labels: Labels
+    features: pd.Index
+
+    def branch(self, node: str) -> Branch:
+        classes = self.selector.taxonomy_
+        return branches(classes, self.labels, [classes.position[node]])[0]
+
+    def ranking(self, node: str) -> np.ndarray:
+        return self.selector.ranking_[self.selector.feature_scores_.index.get_loc(node)]
+
+    def kept(self, node: str, keep: float) -> np.ndarray:
+        return self.ranking(node)[: kept_count(keep, len(self.features))]
+
+    def kept_with_weight(self, node: str, keep: float) -> np.ndarray:
+        kept = self.kept(node, keep)
+        return kept[self.selector.coef_[node][kept].any(axis=1)]
+
+    def children(self, node: str) -> list[str]:
+        """The titles of a class's children, in the order of its Branch."""
+        return [self.atlas.titles[child] for child in self.atlas.graph.succ[node]]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The features of one class, best first. `table` has "rank", "weight" and "kept"; None if there is no ranking."""
+
+    title: str
+    table: pd.DataFrame | None
+    planted: tuple[str, ...]
+    finding: str
+    caveat: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers to draw, and what they say. `keys` are the classes of its rows, where a click can choose one."""
+
+    values: pd.DataFrame
+    finding: str
+    keys: tuple[str, ...] = ()
+
+
+@memo
+def weights(problem: Problem, weighting: Weighting) -> Weights:
+    with step(0.05, 1):
+        selector = selection(problem, problem.live, "hierasfc", weighting)[0]
+    data = training(problem, problem.live)
+    encoder, labels = data.prepare[0], selector.taxonomy_.close(data.labels)
+    features = pd.Index(encoder.get_feature_names_out(), name="feature")
+    return Weights(problem, atlas(problem), selector, encoder, data.X, labels, features)
+
+
+def ranked(fit: Weights, node: str, keep: float) -> Ranking:
+    title, branch = fit.atlas.titles[node], fit.branch(node)
+    where = "At the top" if node == fit.atlas.root else f"Under {quoted(title)}"
+    if node not in fit.selector.coef_:
+        return Ranking(title, None, (), f"{where} there is nothing to separate: {_why_not(branch)}.")
+    order, scores = fit.ranking(node), fit.selector.feature_scores_.loc[node].to_numpy()
+    rank, count, weighted = np.arange(1, len(order) + 1), kept_count(keep, len(order)), np.count_nonzero(scores)
+    table = pd.DataFrame({"rank": rank, "weight": scores[order], "kept": rank <= count}, fit.features[order])
+
+    children = int(np.count_nonzero(branch.counts))
+    task = f"its {children} children" if children > 1 else "its one child from its other rows"
+    if not weighted:
+        finding = f"{where}, λ is so large that no feature has any weight. Lower it."
+    else:
+        *best, last = map(quoted, table.index[: min(3, weighted)])
+        leaders = f"{', '.join(best)} and {last} best separate" if best else f"{last} best separates"
+        finding = (
+            f"{where} ({counted(len(branch.rows), 'row')}), {leaders} {task}. The {counted(count, 'feature')} kept "
+            f"{'hold' if count > 1 else 'holds'} {table['weight'].iloc[:count].sum() / scores.sum():.0%} of the weight."
+        )
+    caveats = []
+    if planted := true_features(fit.problem.dataset.hierarchy).get(node, ()):
+        found = table["kept"].reindex(planted, fill_value=False).sum()
+        caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
+    if weighted < count:
+        caveats.append(
+            f"{weighted:,} of the kept features {'has' if weighted == 1 else 'have'} weight; the rest (○) are those nearest to it."
+        )
+    if len(branch.rows) < FEW_ROWS:
+        caveats.append("With so few rows the ranking may be chance: see Stability.")
+    return Ranking(title, table, planted, finding, " ".join(caveats))
+
+
+def _why_not(branch: Branch) -> str:
+    if not len(branch.rows):
+        return "it has no training row whose children are known"
+    if branch.separable:
+        return "no feature differs between its children"
+    if len(branch.rows) == 1:
+        return "it has only one training row"
+    where = "belong to the same children" if branch.counts.any() else "stop there"
+    return f"all its {len(branch.rows):,} training rows {where}"
+
+
+def overview(fit: Weights, node: str, keep: float) -> Table:
+    """The largest classes × their leading features. Each class's weights are divided by its largest."""
+    nodes = _weighted_classes(fit)
+    if not nodes:
+        return Table(pd.DataFrame(), "No feature has weight at any class.")
+    among = np.bincount(
+        np.concatenate([fit.kept_with_weight(name, keep) for name in nodes]), minlength=len(fit.features)
+    )
+    shown = nodes[:OVERVIEW_CLASSES] + ([node] if node in nodes[OVERVIEW_CLASSES:] else [])
+    scores = fit.selector.feature_scores_.loc[shown].to_numpy()
+    scores = scores / scores.max(axis=1, keepdims=True)
+    columns = np.lexsort((-scores.sum(axis=0), -scores.max(axis=0)))[:OVERVIEW_FEATURES]
+    columns = columns[scores[:, columns].any(axis=0)]
+    columns = columns[np.argsort(scores[:, columns].argmax(axis=0), kind="stable")]
+    finding = (
+        f"Across {counted(len(nodes), 'class', 'classes')}, {np.count_nonzero(among):,} of the {len(among):,} features "
+        f"are kept with weight somewhere. {quoted(fit.features[among.argmax()])} serves the most classes ({among.max():,})."
+    )
+    titles = pd.Index([fit.atlas.titles[name] for name in shown], name="class")
+    return Table(pd.DataFrame(scores[:, columns], titles, fit.features[columns]), finding, tuple(shown))
+
+
+def where_it_matters(fit: Weights, feature: str, keep: float) -> Table:
+    """The classes that keep a feature with weight. Those where it has the largest share of most rows come first."""
+    j, scores = fit.features.get_loc(feature), fit.selector.feature_scores_
+    rank = pd.Series((fit.selector.ranking_ == j).argmax(axis=1) + 1, scores.index)
+    table = pd.DataFrame({"share of weight": scores.iloc[:, j] / scores.sum(axis=1), "rank": rank})
+    table["rows"] = table.index.map(fit.atlas.rows)
+    table = table[(table["share of weight"] > 0) & (rank <= kept_count(keep, len(fit.features)))]
+    table = table.iloc[np.argsort(-(table["share of weight"] * table["rows"]).to_numpy(), kind="stable")]
+    titled = table.rename(index=fit.atlas.titles)
+    finding = f"No class keeps {quoted(feature)} with any weight."
+    if len(table):
+        finding = f"{quoted(feature)} matters at {counted(len(table), 'class', 'classes')}: {listed(titled.index, 3)}."
+    return Table(titled, finding, tuple(table.index))
+
+
+def _weighted_classes(fit: Weights) -> list[str]:
+    """Largest first."""
+    scores = fit.selector.feature_scores_
+    return sorted(scores.index[scores.to_numpy().any(axis=1)], key=lambda node: -fit.atlas.rows[node])

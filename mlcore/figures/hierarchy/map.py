@@ -1,0 +1,176 @@
+"""The part of a hierarchy around one class: an icicle for a tree, layers for a DAG. Both read from left to right."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from mlcore.analysis.hierarchy.atlas import Atlas
+from mlcore.figures.style import BLUE, GREEN, GREY, ORANGE, Chart, figure, safe, short, tint
+
+HEIGHT = 500
+COLUMNS = 4
+CHARACTERS_ACROSS = 72
+# As shares of the height.
+NAMED_SPAN, VISIBLE_SPAN, LEAST_FOCUS = 12 / HEIGHT, 1.5 / HEIGHT, 0.6
+WHOLE_DAG, MOST_PER_LAYER = 40, 16
+
+
+def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = None) -> Chart:
+    """Classes are shaded by `scores` (F1), or else by their rows. A click gives a class as customdata."""
+    shown, traces, layout = (_icicle if atlas.tree else _layers)(atlas, node)
+    rows = np.array([atlas.rows[name] for name in shown])
+    table = pd.DataFrame({"rows": rows}, pd.Index([atlas.searchable[name] for name in shown], name="class"))
+    notes = [
+        f"{safe(atlas.searchable[n])}<br>{atlas.rows[n]:,} rows, {len(atlas.graph.succ[n])} children" for n in shown
+    ]
+    if scores is None:
+        colour, shade = BLUE, np.sqrt(rows / max(rows.max(), 1))
+    else:
+        colour, shade = GREEN, np.array([scores.get(name, np.nan) for name in shown])
+        table["F1"] = shade
+        notes = [note + (f"<br>F1 {f1:.2f}" if f1 == f1 else "") for note, f1 in zip(notes, shade, strict=True)]
+    most = 0.62 if atlas.tree else 0.9
+    marks = traces[0] | {"hovertext": notes, "hoverinfo": "text", "customdata": [[name] for name in shown]}
+    marks["unselected"] = {"marker": {"opacity": 1}}
+    marks["marker"] |= {
+        "color": [tint(colour, 0.08 + most * value) if value == value else tint(GREY, 0.15) for value in shade],
+        "line": {
+            "color": [ORANGE if name == node else tint(GREY, 0.0 if atlas.tree else 0.8) for name in shown],
+            "width": [3 if name == node else 1 for name in shown],
+        },
+    }
+    hidden = {"visible": False, "fixedrange": True}
+    drawn = figure(
+        [*traces[2:], marks, traces[1] | {"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False}],
+        HEIGHT,
+        xaxis=hidden | layout,
+        yaxis=hidden | {"range": [1.005, -0.005]},
+        showlegend=False,
+        margin={"l": 2, "r": 2, "t": 6, "b": 2},
+    )
+    alt = (
+        f"{len(shown)} of the {len(atlas.rows):,} classes, around {atlas.titles[node]}, shaded by {table.columns[-1]}."
+    )
+    return Chart(drawn, alt, table)
+
+
+def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+    """Children share their parent's height by the root of their rows, and the way to `node` gets most of it."""
+    path = atlas.path(atlas.inner(node))
+    below = 2 if any(atlas.graph.succ[child] for child in atlas.graph.succ[path[-1]]) else 1
+    top = path[max(len(path) + below - COLUMNS, 0)]
+    boxes = [(top, 0, 0.0, 1.0)]
+    for name, column, start, span in boxes:
+        children = list(atlas.graph.succ[name])
+        if column + 1 == COLUMNS or not children:
+            continue
+        shares = np.sqrt([atlas.rows[child] + 1.0 for child in children])
+        shares /= shares.sum()
+        for k, child in enumerate(children):
+            if child in path and shares[k] < LEAST_FOCUS:
+                shares *= (1 - LEAST_FOCUS) / (1 - shares[k])
+                shares[k] = LEAST_FOCUS
+        for child, share, end in zip(children, shares, np.cumsum(shares), strict=True):
+            if span * share >= VISIBLE_SPAN or child == node:
+                boxes.append((child, column + 1, start + span * (end - share), span * share))
+    names, *numbers = map(list, zip(*boxes, strict=True))
+    columns, starts, spans = map(np.array, numbers)
+    width = columns.max() + 1
+    # The first column holds a single class, so it can be narrow.
+    lefts = np.where(columns == 0, 0.45 * (top == atlas.root), columns)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "base": lefts,
+        "x": columns + 0.985 - lefts,
+        "y": starts + spans / 2,
+        "width": np.maximum(spans - 1.5 / HEIGHT, 1 / HEIGHT),
+        "marker": {},
+    }
+    more = [bool(atlas.graph.succ[name]) and column == COLUMNS - 1 for name, column in zip(names, columns, strict=True)]
+    text = [
+        short(_own_name(atlas, name), CHARACTERS_ACROSS // width) + " ▸" * bool(deeper) if span >= NAMED_SPAN else ""
+        for name, span, deeper in zip(names, spans, more, strict=True)
+    ]
+    labels = {
+        "x": (lefts + columns + 0.985) / 2,
+        "y": bars["y"],
+        "text": text,
+        "textfont": {"size": np.where(spans > 0.04, 12, 10)},
+    }
+    return names, [bars, labels], {"range": [lefts[0] - 0.01, width]}
+
+
+def _own_name(atlas: Atlas, node: str) -> str:
+    """The title without the parent's path, which stands beside it."""
+    title, parent = atlas.titles[node], next(iter(atlas.graph.pred[node]), "")
+    own = title.removeprefix(parent) if parent and title == node else title
+    return own.lstrip(":/>.| ") or title if own[:1] in ":/>.| " else title
+
+
+def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
+    """Layers: a whole small DAG; or the parents, the class and its largest children, each with all its parents."""
+    graph = atlas.graph
+    if len(graph) <= WHOLE_DAG and atlas.depth < COLUMNS:
+        layers = list(nx.topological_generations(graph))
+        if max(map(len, layers)) <= MOST_PER_LAYER:
+            return layers
+    parents, beside, children = list(graph.pred[node]), [node], []
+    for child in atlas.children(node)[:MOST_PER_LAYER]:
+        others = [other for other in graph.pred[child] if other not in {*parents, *beside, *graph.succ[node]}]
+        if children and len(beside) + len(others) > MOST_PER_LAYER:
+            break
+        beside += others
+        children.append(child)
+    # A child can be the parent of its sibling.
+    for child in children:
+        beside += [other for other in graph.pred[child] if other not in {*parents, *beside, *children}]
+    beside.insert(len(beside) // 2, beside.pop(0))
+    above = [] if children else list(dict.fromkeys(g for p in parents for g in graph.pred[p] if g not in parents))
+    return [layer for layer in (above, parents, beside, children) if layer]
+
+
+def _layers(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+    layers = _neighbourhood(atlas, node)
+    place: dict[str, tuple[float, float]] = {}
+    for x, layer in enumerate(layers):
+        if x and node not in layer[1:]:
+            # Each class near the middle of its parents, to spare crossings.
+            layer = sorted(
+                layer, key=lambda n: np.mean([place[p][1] for p in atlas.graph.pred[n] if p in place] or 0.5)
+            )
+        place |= {name: (x, (k + 0.7) / (len(layer) + 0.2)) for k, name in enumerate(layer)}
+    names, xy = list(place), np.array(list(place.values()))
+    points = {"type": "scatter", "mode": "markers", "x": xy[:, 0], "y": xy[:, 1], "marker": {"size": 14}}
+    characters = (CHARACTERS_ACROSS + 12) // len(layers)
+    text = [short(atlas.titles[name], characters) for name in names]
+    labels = {"x": xy[:, 0], "y": xy[:, 1] - 15 / HEIGHT, "text": text, "textfont": {"size": 11}}
+    links = []
+    edges = list(atlas.graph.subgraph(names).edges)
+    for near, colour in ((False, tint(GREY, 0.3)), (True, tint(ORANGE, 0.55))):
+        curves = np.vstack(
+            [np.empty((0, 2)), *(_curve(place[a], place[b]) for a, b in edges if (node in (a, b)) == near)]
+        )
+        line = {"color": colour, "width": 1.2}
+        links.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": curves[:, 0],
+                "y": curves[:, 1],
+                "line": line,
+                "hoverinfo": "skip",
+            }
+        )
+    return names, [points, labels, *links], {"range": [-0.5, len(layers) - 0.5]}
+
+
+def _curve(start: tuple[float, float], end: tuple[float, float]) -> np.ndarray:
+    """Points of a link, then a gap. It leaves and arrives level, and bows out within one layer."""
+    t = np.linspace(0, 1, 14)
+    x = start[0] + (end[0] - start[0]) * t + 1.2 * t * (1 - t) * (start[0] == end[0])
+    y = start[1] + (end[1] - start[1]) * t * t * (3 - 2 * t)
+    return np.vstack([np.column_stack([x, y]), [np.nan, np.nan]])
