@@ -124,7 +124,7 @@ def pictures(fit: Weights, node: str) -> dict[str, np.ndarray]:
 
 @memo
 def resampled_rankings(problem: Problem, weighting: Weighting, node: str) -> list[np.ndarray]:
-    """The features with weight, best first, each time that the class's rows, or its groups, are drawn with replacement."""
+    """The features with weight, best first, for each draw with replacement of the class's rows or groups."""
     fit, rng = weights(problem, weighting), np.random.default_rng(problem.seed)
     branch = fit.branch(node)
     codes = group_codes(problem.groups(problem.live[branch.rows]), len(branch.rows))
@@ -149,8 +149,8 @@ def stability(fit: Weights, rankings: list[np.ndarray], node: str, keep: float) 
     again = sum((np.isin(kept, ranking[:count]) for ranking in rankings), np.zeros(len(kept))) / RESAMPLES
     steady = np.count_nonzero(again >= STEADY)
     finding = (
-        f"{steady or 'None'} of the {counted(len(kept), 'kept feature')} with weight {'is' if steady < 2 else 'are'} chosen again in "
-        f"at least {STEADY:.0%} of {RESAMPLES} resamples of this class's rows."
+        f"{steady or 'None'} of the {counted(len(kept), 'kept feature')} with weight "
+        f"{'is' if steady < 2 else 'are'} chosen again in at least {STEADY:.0%} of {RESAMPLES} resamples of this class's rows."
     )
     return Table(
         pd.DataFrame({"kept again": again, "by chance": count / len(fit.features)}, fit.features[kept]), finding

@@ -109,9 +109,7 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
         found = table["kept"].reindex(planted, fill_value=False).sum()
         caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
     if weighted < count:
-        caveats.append(
-            f"{weighted:,} of the kept features {'has' if weighted == 1 else 'have'} weight; the rest (○) are those nearest to it."
-        )
+        caveats.append(f"Only {weighted:,} of those kept got any weight; the rest (○) came closest to it.")
     if len(branch.rows) < FEW_ROWS:
         caveats.append("With so few rows the ranking may be chance: see Stability.")
     return Ranking(title, table, planted, finding, " ".join(caveats))
@@ -144,7 +142,8 @@ def overview(fit: Weights, node: str, keep: float) -> Table:
     columns = columns[np.argsort(scores[:, columns].argmax(axis=0), kind="stable")]
     finding = (
         f"Across {counted(len(nodes), 'class', 'classes')}, {np.count_nonzero(among):,} of the {len(among):,} features "
-        f"are kept with weight somewhere. {quoted(fit.features[among.argmax()])} serves the most classes ({among.max():,})."
+        f"are kept with weight somewhere. "
+        f"{quoted(fit.features[among.argmax()])} serves the most classes ({among.max():,})."
     )
     titles = pd.Index([fit.atlas.titles[name] for name in shown], name="class")
     return Table(pd.DataFrame(scores[:, columns], titles, fit.features[columns]), finding, tuple(shown))

@@ -1,0 +1,139 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hiclass import LocalClassifierPerParentNode
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from mlcore import DataError, HierASFC, TopDownClassifier, read_dataset
+from mlcore.data.digits import digits
+from mlcore.data.planted_hierarchy import planted_tree
+from mlcore.hierarchical import svm
+from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
+from mlcore.hierarchical.filters import HierFisher, RandomFeatures
+from tests.hierarchical.cases import DIAMOND, closed, tangled
+
+MODELS = {
+    "svm": lambda graph: TopDownClassifier(graph, selector=HierASFC(graph), keep=0.5, learner="svm"),
+    "ridge": lambda graph: TopDownClassifier(graph, learner="ridge"),
+    "ceiling": HierarchicalKernelRidge,
+}
+
+
+@pytest.mark.parametrize("shape", [(200, 5), (15, 30)])
+@pytest.mark.parametrize("newton_features", [0, 512])
+def test_the_svm_is_scikit_learns(shape, newton_features, monkeypatch):
+    monkeypatch.setattr(svm, "NEWTON_FEATURES", newton_features)
+    X, Y = tangled(*shape)
+    member = Y[["c", "d", "f"]].to_numpy() == 1
+    margins = svm.fit_svms(X, member, 2.0).predict(X)
+    for ours, column in zip(margins.T, member.T, strict=True):
+        assert_allclose(ours, LinearSVC(C=2, tol=1e-10, dual=False).fit(X, column).decision_function(X), atol=2e-3)
+
+
+def test_on_a_tree_with_all_features_it_is_hiclass():
+    graph = nx.DiGraph({"root": ["a", "b"], "a": ["a1", "a2", "a3"], "b": ["b1", "b2"]})
+    rng = np.random.default_rng(0)
+    leaves = np.array(["a1", "a2", "a3", "b1", "b2"])[index := rng.integers(5, size=400)]
+    X = rng.standard_normal((400, 5)) + np.eye(5)[index]
+    paths = [[leaf[0], leaf] for leaf in leaves]
+    theirs = LocalClassifierPerParentNode(LinearSVC(tol=1e-10)).fit(X[:300], paths[:300]).predict(X[300:])
+    ours = TopDownClassifier(graph).fit(X[:300], closed(graph, paths[:300])).predict(X[300:])
+    assert_array_equal(ours, closed(graph, theirs.tolist()))
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("seed", range(4))
+def test_predictions_are_closed_upward_on_any_dag(model, seed):
+    rng = np.random.default_rng(seed)
+    names = ["root", *(f"n{i}" for i in range(14))]
+    graph = nx.DiGraph([(names[p], names[i]) for i in range(1, 15) for p in rng.integers(i, size=2)])
+    X, Y = tangled(90, 8, seed, graph)
+    Y = Y.iloc[:, rng.permutation(14)].mask(rng.random(Y.shape) < 0.1 * (seed % 2))
+    form = sparse.csr_matrix if seed > 1 else np.asarray
+    fit = MODELS[model](graph).fit(form(X[:60]), Y[:60])
+    predicted, scores = (
+        pd.DataFrame(v, columns=Y.columns) for v in (fit.predict(form(X)), fit.decision_function(form(X)))
+    )
+    assert set(np.unique(predicted)) == {0, 1} and scores.min(axis=None) >= 0 and scores.max(axis=None) <= 1
+    for parent, child in graph.edges:
+        if parent != "root":
+            assert (predicted[child] <= predicted[parent]).all() and (scores[child] <= scores[parent]).all()
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("rows", [[["a"], ["c"], ["e"], ["f"]], [["c", "f"], ["d"], ["g", "h"], ["c", "e"], ["b"]]])
+def test_it_stops_at_inner_classes_and_takes_several_paths(model, rows):
+    Y = closed(DIAMOND, rows * 40).iloc[:, [2, 0, 1, 7, 3, 4, 6, 5]]
+    X = np.tile(np.eye(len(rows), 2 * len(rows)), (40, 1))
+    assert_array_equal(MODELS[model](DIAMOND).fit(X, Y).predict(X), Y)
+
+
+def test_a_class_scores_its_weakest_route():
+    X, Y = tangled()
+    fit = TopDownClassifier(DIAMOND).fit(X, Y)
+    scores = pd.DataFrame(fit.decision_function(X), columns=Y.columns)
+    from_a, from_b = (fit.routers_[fit.taxonomy_.position[p]].route(X)[1][k] for p, k in (("a", 1), ("b", 0)))
+    assert_allclose(scores["d"], np.minimum(scores["a"] * from_a, scores["b"] * from_b))
+
+
+def test_keep_changes_without_refitting_the_weights(monkeypatch):
+    ds = planted_tree(300)
+    fresh = TopDownClassifier(ds.hierarchy, HierASFC(ds.hierarchy), keep=0.05).fit(ds.X, ds.Y).predict(ds.X)
+    wide = TopDownClassifier(ds.hierarchy, HierASFC(ds.hierarchy), keep=0.5).fit(ds.X, ds.Y)
+    monkeypatch.setattr(HierASFC, "fit", None)
+    assert_array_equal(wide.with_keep(0.05, ds.X, ds.Y).predict(ds.X), fresh)
+    frozen = TopDownClassifier(ds.hierarchy, FrozenEstimator(wide.selector_), keep=0.05)
+    assert_array_equal(frozen.fit(ds.X, ds.Y).predict(ds.X), fresh)
+    assert wide.keep == 0.5 and (wide.predict(ds.X) != fresh).any()
+
+
+def test_it_works_in_a_pipeline_and_a_grid_search():
+    ds = planted_tree(300)
+    X = ds.table.mask(np.random.default_rng(0).random(ds.table.shape) < 0.02)
+    model = TopDownClassifier(ds.hierarchy, selector=HierASFC(ds.hierarchy))
+    with pytest.raises(DataError, match="SimpleImputer"):
+        model.fit(X, ds.Y)
+    grid = {"topdownclassifier__keep": [0.025, 0.1], "topdownclassifier__selector__alpha": [0, 0.01]}
+    search = GridSearchCV(make_pipeline(SimpleImputer(), StandardScaler(), model), grid, cv=2, error_score="raise")
+    assert search.fit(X, ds.Y).best_params_["topdownclassifier__keep"] == 0.1
+
+
+def test_forests_roots_with_columns_and_plain_arrays_give_one_model():
+    X, Y = tangled()
+    expected = MODELS["svm"](DIAMOND).fit(X, Y).decision_function(X)
+    forest = DIAMOND.subgraph(list(Y))
+    for graph, labels in [
+        (forest, Y),
+        (DIAMOND, Y.to_numpy()),
+        (DIAMOND, sparse.csr_array(Y)),
+        (DIAMOND, Y.assign(root=1)),
+    ]:
+        assert_allclose(MODELS["svm"](graph).fit(X, labels).decision_function(X)[:, :8], expected, atol=1e-6)
+
+
+def test_the_ceiling_beats_linear_models_on_digits():
+    ds = digits()
+    X, Y = ds.X / 16, ds.Y
+    scores = [MODELS[name](ds.hierarchy).fit(X[:500], Y[:500]).score(X[500:], Y[500:]) for name in ("ceiling", "ridge")]
+    assert scores[0] > 0.9 > scores[1]
+
+
+@pytest.mark.parametrize(("name", "keep", "least"), [("dd", 0.1, 0.91), ("clef", 0.2, 0.785)])
+def test_selection_beats_fisher_and_chance_on_published_splits(shared, name, keep, least):
+    ds = read_dataset(shared / "hierarchical" / name)
+    test, graph, Y = ds.split == "test", ds.hierarchy, ds.Y
+    ours, fisher, chance = (
+        make_pipeline(StandardScaler(), TopDownClassifier(graph, selector(graph), keep))
+        .fit(ds.X[~test], Y[~test])
+        .score(ds.X[test], Y[test])
+        for selector in (HierASFC, HierFisher, RandomFeatures)
+    )
+    assert ours >= least and ours > fisher > chance
