@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags, check_random_state
+from sklearn.base import BaseEstimator, MultiOutputMixin
+from sklearn.impute import SimpleImputer
+from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcore.data.errors import DataError
@@ -34,7 +34,7 @@ def check_size(rows: int, labels: int) -> None:
         )
 
 
-class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
+class Completer(MultiOutputMixin, BaseEstimator):
     """A multi-label classifier that learns from labels of 1, 0 and NaN, and scores the NaNs.
 
     Settings and cuts are chosen on a quarter of the rows; the model is then fitted again on all of them.
@@ -57,17 +57,16 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         """Rows of one group stay together when validation rows are set aside."""
         X = self._check(X, reset=True)
         self.label_names_ = tuple(map(str, Y.columns)) if isinstance(Y, pd.DataFrame) else None
-        self._one_label = np.ndim(Y) == 1
+        self._one_label = len(_shape(Y)) == 1
         Y = self._labels(Y, X.shape[0])
         known = ~np.isnan(Y)
         rows, self.learned_ = known.any(axis=1), known.any(axis=0)
         if not rows.any():
             raise DataError("No label is known in any row, so there is nothing to learn from.")
-        self.classes_ = np.array([0, 1]) if self._one_label else [np.array([0, 1])] * Y.shape[1]
         self.base_rate_ = float((Y == 1).sum() / known.sum())
         if not (rows.all() and self.learned_.all()):
             X, Y = X[rows], Y[np.ix_(rows, self.learned_)]
-        self.mean_ = np.nan_to_num(StandardScaler(with_mean=False).fit(X).mean_)  # it skips NaN, dense or sparse
+        self.mean_ = _feature_means(X)
         X = self._impute(X)
         codes = group_codes(groups, len(rows))
         train, valid = self._validation_rows(Y, None if codes is None else codes[rows])
@@ -112,15 +111,17 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         """Which scores of `complete` or `reconsider` count as on."""
         return (scores > self.blank_cut_.value) & self.learned_
 
-    def score(self, X: Any, Y: Any) -> float:
+    def score(self, X: Any, y: Any) -> float:
         """Micro-F1 on the known cells."""
-        truth = label_array(Y)[0]
-        return flat_scores(truth, self.predict(X).reshape(truth.shape))["micro_f1"]
+        predicted, truth = self.predict(X), label_array(y)[0]
+        return flat_scores(truth, predicted.reshape(truth.shape))["micro_f1"]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
+        # Declared a classifier, it would have its labels checked by cross-validation, which refuses NaN.
+        tags.classifier_tags = ClassifierTags(multi_label=True, multi_class=False)
+        tags.target_tags.required = True
         return tags
 
     def _check(self, X: Any, reset: bool) -> Any:
@@ -129,7 +130,7 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
     def _labels(self, Y: Any, rows: int) -> np.ndarray:
         if Y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        if len(shape := np.shape(Y)) == 2:
+        if len(shape := _shape(Y)) == 2:
             check_size(*shape)
         values = label_array(Y)[0]
         if len(values) != rows:
@@ -180,3 +181,15 @@ class Completer(MultiOutputMixin, ClassifierMixin, BaseEstimator):
             return rows, rows
         train, valid = split_off(Y[rows], VALIDATION_SHARE, groups, seed)
         return rows[train], rows[valid]
+
+
+def _shape(Y: Any) -> tuple[int, ...]:
+    return Y.shape if hasattr(Y, "shape") else np.asarray(Y, object).shape
+
+
+def _feature_means(X: Any) -> np.ndarray:
+    """Without missing values; 0 for a feature that has nothing else."""
+    means = np.ravel(X.mean(axis=0))
+    if (gaps := np.isnan(means)).any():
+        means[gaps] = SimpleImputer(keep_empty_features=True).fit(X[:, gaps]).statistics_
+    return means

@@ -1,0 +1,70 @@
+import pytest
+
+from mlcore.ui.lessons.blanks import LESSON
+from tests.pages.harness import open_page, settle, words
+
+
+def settings(app):
+    return app.session_state["visit"].work.analysis.incomplete
+
+
+def open_tab(app, name, title):
+    work = app.session_state["visit"].work
+    work.analysis = work.analysis.but(tabs=work.analysis.tabs | {name: title})
+    return settle(app)
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click()
+    return settle(app)
+
+
+@pytest.fixture
+def app():
+    return open_page("missing_labels", sample="planted_chain")
+
+
+def test_it_opens_on_a_finding_and_follows_the_slider(app):
+    before = words(app)
+    assert "Label relations help here" in before and "from the known labels" in before
+    app.slider(key="bound:incomplete.mask.share").set_value(80)
+    assert words(settle(app)) != before
+    assert settings(app).mask.share == 0.8
+
+
+@pytest.mark.parametrize(
+    ("kind", "says"),
+    [("paper", "not typical"), ("positives", "shown as 0"), ("labels", "never known"), ("rows", "only its features")],
+)
+def test_each_mask_explains_itself(app, kind, says):
+    app.selectbox(key="bound:incomplete.mask.kind").set_value(kind)
+    assert says in words(settle(app))
+
+
+def test_a_cell_is_hidden_and_unhidden_without_a_mouse(app):
+    app.selectbox(key="bound:incomplete.mask.kind").set_value("none")
+    assert "Nothing is hidden" in words(settle(app))
+    assert "of 1 hidden cell" in words(press(app, "Hide this cell"))
+    assert "Nothing is hidden" in words(press(app, "Unhide this cell"))
+
+
+def test_a_prior_reaches_the_model(app):
+    app.number_input(key="bound:incomplete.priors.lambda2").set_value(1.0)
+    assert "strongest direct link" not in words(open_tab(settle(app), "incomplete", "What ILDLR learned"))
+    assert "strongest direct link" in words(press(app, "Reset"))
+
+
+def test_the_comparison_and_the_review_compute_when_opened(app):
+    assert "in average precision" in words(open_tab(app, "incomplete", "Compare methods"))
+    assert "More likely on than off" in words(open_tab(app, "incomplete", "Review your labels"))
+
+
+@pytest.mark.parametrize(
+    ("step", "answer"), zip(LESSON.steps, ["Too few", "traffic jam", "No", "Filling blanks"], strict=True)
+)
+def test_the_lessons_computed_answers_bear_out_its_story(step, answer):
+    app = open_page("learn")
+    open_tab(app, "learn", f"3 · {LESSON.title}")
+    open_tab(app, f"step of {LESSON.page}", step)
+    app.radio[0].set_value(answer)
+    assert "Right." in words(settle(app))
