@@ -23,8 +23,10 @@ LOOPBACK = ("localhost", "127.0.0.1")
 def serve(arguments: Namespace) -> int:
     from streamlit.web import cli
 
+    from mlcore.ui.offline import stop_address_lookups
     from mlcore.ui.visit import Visit
 
+    stop_address_lookups()
     if arguments.files:
         Visit.opening = _open(arguments.files, arguments.reading)
     if arguments.host not in (None, *LOOPBACK):

@@ -37,7 +37,8 @@ class Ranking:
 
 def critical_difference(methods: int, datasets: int, level: float = 0.1) -> float:
     """The least gap in mean rank at which Bonferroni-Dunn tells a method from the control."""
-    q = special.ndtri(1 - level / (2 * (methods - 1)))
+    # To three decimals, as in the published tables that the papers work from.
+    q = round(special.ndtri(1 - level / (2 * (methods - 1))), 3)
     return float(q * np.sqrt(methods * (methods + 1) / (6 * datasets)))
 
 

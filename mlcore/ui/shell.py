@@ -9,7 +9,7 @@ from mlcore.data.samples import SAMPLES
 from mlcore.export.files import file_stem
 from mlcore.export.saved import SUFFIX, save
 from mlcore.runtime.paths import app_folder
-from mlcore.ui import address, state, text, widgets
+from mlcore.ui import address, offline, state, text, widgets
 
 PAGES = {
     "data": ("Data", "table_view"),
@@ -35,6 +35,8 @@ _STYLE = """<style>
 .js-plotly-plot text {fill-opacity: .92 !important}
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 </style>"""
+
+offline.stop_address_lookups()
 
 
 def run() -> None:

@@ -7,7 +7,7 @@ from mlcore.evaluation.ranks import critical_difference, normalised, rank_method
 
 
 def test_the_critical_difference_of_six_methods_on_six_datasets():
-    assert critical_difference(6, 6, 0.1) == pytest.approx(2.512, abs=1e-3)
+    assert round(critical_difference(6, 6, 0.1), 3) == 2.512
 
 
 @pytest.mark.parametrize("seed", range(5))
