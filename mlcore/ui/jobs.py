@@ -90,12 +90,13 @@ def compute(
         job.done.wait(patience)
     if not job.done.is_set():
         _watch(title, job, partial_view)
-    elif isinstance(job.error, DataError):
+        return None
+    if isinstance(job.error, DataError):
         (on_error or _refusal)(job.error)
     elif job.error:
         cause = "there was not enough memory" if isinstance(job.error, MemoryError) else "of a fault in Labelweave"
         text.alert(f"{title} failed because {cause}. Your data and settings are unchanged.", "error")
-    return job.result if job.done.is_set() else None
+    return job.result
 
 
 def discard(title: str) -> None:
