@@ -19,7 +19,9 @@ dataset, analysis = state.dataset(), state.analysis()
 if sample := SAMPLES.get(analysis.sample or ""):
     text.caption(f"Sample: {sample.title}. {sample.about} {sample.credit}")
 else:
-    text.caption(f"{dataset.name}. {roles_in_brief(dataset)} Correct this under Columns and How it was read, below.")
+    text.caption(
+        f"Your data: {dataset.name}. {roles_in_brief(dataset)} Correct this under Columns and How it was read, below."
+    )
 with st.container():
     decisions.doubts()
 
@@ -56,9 +58,13 @@ with side:
         charts.show(tail_chart(found), "all-labels")
     for line in [f"{title}: {fact}." for title, fact in structure(dataset).items()] + remarks(found):
         text.caption(line)
+    if not (found.never_on or found.always_on or found.duplicates):
+        text.caption("No label is constant, and no two are identical.")
+    st.page_link("pages/cooccurrence.py", label="Next: which labels go together?", icon=":material/arrow_forward:")
 
 
 def rows() -> None:
+    found = profile(dataset)
     chosen = widgets.bound("label", label)
     st.selectbox("Only rows with the label", found.names, None, placeholder="Any label", width=380, **chosen)
     table = first_rows(dataset, label)

@@ -1,5 +1,6 @@
 """Giving each column of a table its role, and making the Dataset."""
 
+import numpy as np
 import pandas as pd
 
 from mlcore.data import names, rows
@@ -7,11 +8,11 @@ from mlcore.data.classes import with_hierarchy
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, Question, listed, quoted
 from mlcore.data.features import note_kinds, read_columns
-from mlcore.data.label_columns import find_labels
+from mlcore.data.groups import find_groups
+from mlcore.data.label_columns import find_labels, has_several
 from mlcore.data.labelling import read_labels
 from mlcore.data.reading import Log, Reading, Role
-from mlcore.data.table import Table, as_text
-from mlcore.data.tags import has_several
+from mlcore.data.table import Table
 
 
 def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
@@ -28,7 +29,7 @@ def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
         return [column for column in table.columns if roles.get(column) == role]
 
     if not options.labels:
-        roles = dict.fromkeys(table.labels or (), "label") | roles
+        roles |= {column: "label" for column in table.labels or () if column not in roles}
     id_column = _take_id(table, free(), key, roles, log)
     if options.split_column is None and table.split is None and (found := rows.find_split(table, free())):
         roles[found] = "split"
@@ -39,24 +40,10 @@ def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
     labels, hierarchy = with_hierarchy(labels, levels or table.taxonomy, table.typed, log)
 
     roles |= dict.fromkeys(_unusable(table, free(), log), "ignored")
-    group, left_out = rows.find_groups(table, free(), labels, log)
+    group, left_out = find_groups(table, free(), labels, log)
     roles |= dict.fromkeys(left_out, "ignored")
-    if group:
+    if group := group or _repeated_id(table, id_column, log):
         roles.setdefault(group, "group")
-    elif (
-        id_column
-        and options.group_column is None
-        and not table.typed
-        and not rows.ids_of(table, id_column).is_unique
-        and table.split is None
-    ):
-        group = id_column
-        log.note(
-            "Rows with the same id stay in one fold.",
-            "group_column",
-            group,
-            {group: "Keep them together", "": "No groups"},
-        )
     split = table.split
     for column in having("split"):
         split = rows.split_values(table, column)
@@ -122,22 +109,28 @@ def _take_id(table: Table, free: list[str], key: str | None, roles: dict[str, Ro
     return id_column
 
 
+def _repeated_id(table: Table, name: str | None, log: Log) -> str | None:
+    """The id column, if it should also keep the few rows that share an id in one fold."""
+    if not name or log.options.group_column is not None or table.split is not None:
+        return None
+    codes, ids = table.coded(name)
+    if len(ids) == np.count_nonzero(codes >= 0):
+        return None
+    log.note(
+        "Rows with the same id stay in one fold.", "group_column", name, {name: "Keep them together", "": "No groups"}
+    )
+    return name
+
+
 def _unusable(table: Table, free: list[str], log: Log) -> list[str]:
     """Columns with nothing in them, and other lists of tags, which may well restate the labels."""
     if table.typed:
         return []
-    columns = {name: table.column(name) for name in free if name not in table.in_matrix}
-    unset = [
-        name for name, column in columns.items() if column.dtype.kind != "f" or column.values[0] != column.values[0]
-    ]
+    dense = [name for name in free if name not in table.in_matrix and name not in table.measures]
     empty = [
-        name for name in unset if as_text(columns[name].iloc[:100]).isna().all() and as_text(columns[name]).isna().all()
+        name for name in dense if (name not in table.floats or np.isnan(table.floats[name][0])) and not table.look(name)
     ]
-    tagged = [
-        name
-        for name in unset
-        if columns[name].dtype.kind == "O" and names.says_tags(name) and has_several(columns[name])
-    ]
+    tagged = [name for name in dense if name not in table.floats and names.says_tags(name) and has_several(table, name)]
     if empty:
         log.note(f"Left out, as empty: {listed(empty)}.")
     if tagged:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -15,7 +15,7 @@ from mlcore.data.reading import Reading
 from mlcore.data.table import sparse_frame
 from mlcore.runtime.digest import digest
 
-Features = pd.DataFrame | sparse.csr_array
+Features: TypeAlias = pd.DataFrame | sparse.csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)

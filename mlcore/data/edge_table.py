@@ -3,7 +3,7 @@
 from mlcore.data import limits, names
 from mlcore.data.errors import quoted
 from mlcore.data.reading import Log
-from mlcore.data.table import Table, Taxonomy, as_text
+from mlcore.data.table import Table, Taxonomy
 
 _DIRECTIONS = {True: "The first column is the parent", False: "The second column is the parent"}
 
@@ -20,7 +20,7 @@ def as_taxonomy(table: Table, log: Log) -> Taxonomy | None:
         child = next((name for name in others if "child" in words[name] or names.says_id(name)), others[0])
         title = next((name for name in others if name != child and words[name] & {"name", "title", "label"}), None)
     else:
-        first, second = (set(as_text(table.column(name)).dropna()) for name in columns[:2])
+        first, second = (set(table.text(name).dropna()) for name in columns[:2])
         linked = not all(name.isdigit() for name in first & second)
         named = bool({"hierarchy", "taxonomy", "edges", "tree", "dag"} & set(names.words(table.file).split()))
         if len(columns) != 2 or not (linked or named):
@@ -30,12 +30,12 @@ def as_taxonomy(table: Table, log: Log) -> Taxonomy | None:
         text = f"In {table.file}, {quoted(parent)} is taken as the parent of {quoted(child)}."
         log.note(text, "parent_first", parent_first, _DIRECTIONS, doubt=True)
     limits.check("ontology terms", len(table), table.file)
-    parents, children = (as_text(table.column(name)).fillna("").tolist() for name in (parent, child))
+    parents, children = (table.text(name).fillna("").tolist() for name in (parent, child))
     declared = set(children)
     parents = [
         "" if name not in declared and name.lower() in ("na", "null", "none", "nan", "-") else name for name in parents
     ]
     pairs = list(zip(parents, children, strict=True))
     classes = list(dict.fromkeys(name for pair in pairs for name in pair if name))
-    titles = as_text(table.column(title)).set_axis(children).dropna().to_dict() if title else {}
+    titles = table.text(title).set_axis(children).dropna().to_dict() if title else {}
     return Taxonomy(table.file, classes, [pair for pair in pairs if all(pair)], titles=titles)

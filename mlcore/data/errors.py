@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, SupportsInt
 
 
 class DataError(ValueError):
@@ -54,6 +54,6 @@ def listed(values: Iterable[Any], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     """ "1 row", "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from mlcore.data import limits, names
 from mlcore.data.errors import DataError, counted, listed, quoted
 from mlcore.data.label_columns import find_labels, tick_form
+from mlcore.data.looks import like_values
 from mlcore.data.reading import Log
 from mlcore.data.rows import ids_of, is_key
-from mlcore.data.table import Table, as_text, distinct
+from mlcore.data.table import Table, distinct
 from mlcore.data.tags import tag_lists
 
 
@@ -33,10 +34,9 @@ def join(tables: Sequence[Table], log: Log) -> tuple[Table, str | None]:
 def _label_score(table: Table, log: Log) -> tuple[bool, bool, bool, int]:
     chosen = log.options.labels
     named = any(names.says_tags(word) or word in ("y", "target", "targets") for word in names.words(table.file).split())
-    fractions = any(
-        column.dtype.kind == "f" and tick_form(column) == "no" for column in list(table.series.values())[1:]
-    )
-    return (chosen[0] in table.columns if chosen else bool(table.labels)), named, not fractions, -len(table.columns)
+    rest = [name for name in list(table.frame)[1:] if not names.says_row_name(name) and not names.says_tags(name)]
+    measures = any(tick_form(table, name) == "no" and like_values(table.look(name)) for name in rest)
+    return (chosen[0] in table.columns if chosen else bool(table.labels)), named, not measures, -len(table.columns)
 
 
 def _key_columns(table: Table, other: Table, log: Log) -> list[str]:
@@ -55,9 +55,9 @@ def _keys(base: Table, other: Table, log: Log) -> tuple[str, str, pd.Series]:
     """The two id columns that match in most rows, and the base's ids as the other table writes them."""
     matches = []
     for mine in _key_columns(base, other, log):
-        ids = as_text(base.column(mine))
+        ids = base.text(mine)
         for theirs in _key_columns(other, base, log):
-            known = as_text(other.column(theirs)).dropna().unique()
+            known = other.text(theirs).dropna().unique()
             spelled = ids.where(ids.isin(known), ids.map(other.aliases).fillna(ids)) if other.aliases else ids
             counter = names.says_index(mine) or names.says_index(theirs)
             count = spelled[spelled.isin(known)].nunique()
@@ -79,23 +79,23 @@ def _keys(base: Table, other: Table, log: Log) -> tuple[str, str, pd.Series]:
 
 def _attach(base: Table, ids: pd.Series, other: Table, key: str, has_labels: bool, log: Log) -> Table:
     rest = [name for name in other.frame if name != key and not names.says_index(name)]
-    other = other.take(np.flatnonzero(as_text(other.column(key)).notna()))
+    other = other.take(np.flatnonzero(other.text(key).notna()))
     labels: Sequence[str] = ()
     if has_labels:
         chosen = [name for name in log.options.labels or other.labels or () if name in rest]
-        all_ticks = all(tick_form(other.column(name)) != "no" for name in rest)
+        all_ticks = all(tick_form(other, name) != "no" for name in rest)
         labels = chosen or (
             rest if len(rest) == 1 or all_ticks else _worded(other, key, rest) or find_labels(other, rest, log)
         )
-    is_long = len(labels) == 1 and tick_form(other.column(labels[0])) == "no"
-    if as_text(other.column(key)).duplicated().any():
+    is_long = len(labels) == 1 and tick_form(other, labels[0]) == "no"
+    if other.text(key).duplicated().any():
         if is_long:
             other = _gather(other, key, labels[0], log)
             labels = other.labels or ()
             rest = [name for name in other.frame if name != key]
         else:
             other = _without_repeats(other, key)
-    theirs = pd.Index(as_text(other.column(key)))
+    theirs = pd.Index(other.text(key))
     rows = theirs.get_indexer(ids)
     if len(unused := theirs[~theirs.isin(ids)]):
         log.note(f"{counted(len(unused), 'id')} in {other.file} with no row in {base.file} left out: {listed(unused)}.")
@@ -121,9 +121,9 @@ def _worded(table: Table, key: str, rest: Sequence[str]) -> list[str]:
 
 
 def _without_repeats(table: Table, key: str) -> Table:
-    cells = pd.DataFrame({name: as_text(column) for name, column in table.series.items()})
+    cells = pd.DataFrame({name: table.text(name) for name in table.frame})
     table = table.take(np.flatnonzero(~cells.duplicated()))
-    ids = as_text(table.column(key))
+    ids = table.text(key)
     if (again := ids.duplicated()).any():
         row = int(again.argmax())
         raise DataError(
@@ -141,11 +141,11 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
     log.note(f"{table.file} is a long table: {len(table):,} rows are gathered into {len(found):,} by {quoted(key)}.")
     says = [name for name in table.frame if name not in (key, label) and _is_verdict(table, name, varying)]
     if says:
-        tags, tag_names = pd.factorize(as_text(table.column(label)), sort=True)
+        tags, tag_names = pd.factorize(table.text(label), sort=True)
         limits.check_dense(len(found), len(tag_names), table.file)
         limits.check_unpacked(8 * len(found) * len(tag_names), len(table), table.file)
         cells = np.full((len(found), len(tag_names)), None, object)
-        cells[codes[tags >= 0], tags[tags >= 0]] = as_text(table.column(says[0]))[tags >= 0]
+        cells[codes[tags >= 0], tags[tags >= 0]] = table.text(says[0])[tags >= 0]
         frame = frame.drop(columns=[label, says[0]], errors="ignore")
         labels = distinct([*frame, *tag_names])[frame.shape[1] :]
         log.note(f"{quoted(says[0])} says whether each label is on.")
@@ -154,7 +154,7 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
         )
     if varying:
         log.note(f"Left out, because they differ within an id: {listed(varying)}.")
-    lists = tag_lists(table.column(label), log, single=True)
+    lists = tag_lists(table, label, log, single=True)
     owners = codes[pc.list_parent_indices(lists).to_numpy()]
     order = np.argsort(owners, kind="stable")
     starts = np.searchsorted(owners[order], np.arange(len(found) + 1))
@@ -164,12 +164,12 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
 
 def _is_verdict(table: Table, name: str, varying: Sequence[str]) -> bool:
     """Whether a long table's column says yes or no for each (id, label)."""
-    return name in varying and tick_form(table.column(name)) in ("ticks", "mixed", "twos")
+    return name in varying and tick_form(table, name) in ("ticks", "mixed", "twos")
 
 
 def _varying(table: Table, codes: np.ndarray, but: Sequence[str]) -> list[str]:
     first = np.unique(codes, return_index=True)[1][codes]
-    cells = {name: pd.factorize(as_text(column))[0] for name, column in table.series.items() if name not in but}
+    cells = {name: table.coded(name)[0] for name in table.frame if name not in but}
     return [name for name, values in cells.items() if (values != values[first]).any()]
 
 
@@ -183,12 +183,12 @@ def _gather_alone(table: Table, log: Log) -> tuple[Table, str | None]:
     chosen = options.labels or table.labels or named[-1:] or (columns[1:] if len(columns) == 2 else ())
     if len(chosen) != 1 or key == chosen[0] or not {key, chosen[0]} <= set(columns) or names.says_level(key):
         return table, None
-    if not is_key(table, key) or tick_form(table.column(chosen[0])) not in ("no", "twos"):
+    if not is_key(table, key) or tick_form(table, chosen[0]) not in ("no", "twos"):
         return table, None
-    codes, found = pd.factorize(table.column(key), use_na_sentinel=False)
-    if len(found) == len(table):
+    codes, found = table.coded(key)
+    if len(found) == len(table) or codes.min() < 0:
         return table, None
-    repeated = pd.DataFrame({"id": codes, "label": as_text(table.column(chosen[0]))}).duplicated().mean()
+    repeated = pd.DataFrame({"id": codes, "label": table.text(chosen[0])}).duplicated().mean()
     is_id = names.says_row_name(key) or key == options.id_column
     if repeated > 0.1 and not (is_id and len(columns) == 2):
         return table, None

@@ -3,31 +3,26 @@
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-import pandas as pd
+import numpy as np
 
-from mlcore.data import names
+from mlcore.data import looks, names
 from mlcore.data.errors import Question, counted, listed, quoted
-from mlcore.data.features import is_prose, is_value
 from mlcore.data.reading import Log
-from mlcore.data.table import Table, as_text, is_list, is_whole, kind_of
-from mlcore.data.tags import has_several
-from mlcore.data.ticks import BLANK, MARK, MINUS, MORE, OFF, ON, OTHER, TWO, UNKNOWN, codes_of, tally
-
-_LOOK = 200
+from mlcore.data.table import LOOK, Table, is_list, is_whole, kind_of
+from mlcore.data.ticks import BLANK, MARK, MINUS, MORE, OFF, ON, OTHER, TWO, UNKNOWN, codes_of, tally, word_code
 
 
-def tick_form(column: pd.Series) -> str:
+def tick_form(table: Table, name: str) -> str:
     """How far a column is one of ticks: "ticks", "mixed" (with −1 and 0), "twos", "flawed", "empty" or "no"."""
-    if column.dtype.kind == "M" or is_list(column):
+    if name in table.measures:
         return "no"
-    if column.dtype.kind == "f":
-        head = column.values[:_LOOK]
-        if 2 * ((head != head.round()) | (abs(head) > 2)).sum() > len(head) + (head != head).sum():
+    if name in table.floats:
+        if np.count_nonzero(abs(table.floats[name][:LOOK]) > 2) > LOOK / 4:
             return "no"
-    elif len(set(column.iloc[:_LOOK].tolist())) > 20:
+    elif is_list(table.column(name)) or len(words := set(table.look(name))) > 20 or {*map(word_code, words)} == {OTHER}:
         return "no"
-    counts = tally(codes_of(column))
-    filled = len(column) - counts[BLANK] - counts[UNKNOWN]
+    counts = tally(codes_of(table, name))
+    filled = len(table) - counts[BLANK] - counts[UNKNOWN]
     if not filled:
         return "empty"
     if strays := counts[MORE] + counts[OTHER]:
@@ -35,12 +30,19 @@ def tick_form(column: pd.Series) -> str:
     return "twos" if counts[TWO] else "mixed" if counts[MINUS] and counts[OFF] else "ticks"
 
 
+def has_several(table: Table, name: str) -> bool:
+    """Whether the cells are lists of tags."""
+    return is_list(table.column(name)) or looks.like_lists(table.look(name))
+
+
 def are_nested(table: Table, columns: Sequence[str]) -> bool:
-    """Whether the columns go from broad to narrow, with nearly every class under a single class of the level above."""
-    cells = pd.DataFrame({name: as_text(table.column(name)) for name in columns}).drop_duplicates()
-    for upper, lower in pairwise(columns):
-        pairs = cells[[upper, lower]].dropna().drop_duplicates()
-        if pairs.empty or pairs[upper].nunique() >= len(pairs) or pairs[lower].duplicated(keep=False).mean() > 0.5:
+    """Whether the columns go from broad to narrow, with most classes under a single class of the level above."""
+    for (upper, _), (lower, classes) in pairwise(table.coded(name) for name in columns):
+        both = (upper >= 0) & (lower >= 0)
+        parents, children = np.divmod(
+            np.unique(upper[both].astype(np.int64) * len(classes) + lower[both]), len(classes) or 1
+        )
+        if len(np.unique(parents)) == len(parents) or np.mean(np.bincount(children)[children] > 1) > 0.5:
             return False
     return len(columns) > 1
 
@@ -54,41 +56,7 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[str, ...]:
     """The likeliest label columns among the `free` ones. Other likely sets are offered in the note."""
     if table.matrix is not None:
         raise _undeclared(table)
-    forms = {name: tick_form(table.column(name)) for name in free}
-    worded = [
-        name for name in free if forms[name] == "no" and kind_of(table.column(name).dtype) in ("text", "category")
-    ]
-    lists = [name for name in worded if names.says_tags(name) and has_several(table.column(name))]
-    worded = [name for name in worded if name in lists or not _is_content(table.column(name), name)]
-    named = [name for name in worded if names.says_tags(name)]
-    ticks, every_tick = _tick_columns(forms, log)
-    if table.typed and len(every_tick) > 50 and len(every_tick) >= len(free) - 1:
-        raise _undeclared(table)
-
-    levels = [name for name in free if names.says_level(name) and (name in worded or forms[name] == "no")]
-    if len(levels) < 2 or not set(levels) & set(worded):
-        runs = (list(run) for is_worded, run in groupby(free, set(worded).__contains__) if is_worded)
-        tails = (run[start:] for run in runs for start in range(max(len(run) - 6, 0), len(run) - 1))
-        levels = next((tail for tail in tails if are_nested(table, tail)), [])
-    numbered = [name for name in named if name[-1].isdigit()]
-    single = [name for name in free if forms[name] != "empty" and (names.says_class(name) or names.says_tags(name))]
-    ranked = [
-        numbered if len(numbered) > 1 else [],
-        lists[-1:],
-        ticks if len(ticks) > 1 else [],
-        levels,
-        named[-1:],
-        [name for name in worded if has_several(table.column(name))][-1:],
-        [name for name in single if name in worded or name in every_tick or _numbers_classes(table.column(name))][-1:],
-        ticks,
-        every_tick,
-        [
-            name
-            for name in free[-1:]
-            if name in worded and (len(free) == 1 or as_text(table.column(name)).nunique() <= len(table) / 2)
-        ],
-    ]
-    candidates = list(dict.fromkeys(tuple(columns) for columns in ranked if columns))
+    candidates = list(dict.fromkeys(tuple(columns) for columns in _ranked(table, free, log) if columns))
     if not candidates:
         raise Question(
             f"{table.file} has no column that looks like labels: none of 1s and 0s, of tags or of classes. "
@@ -105,16 +73,55 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[str, ...]:
     return best
 
 
-def _is_content(column: pd.Series, name: str) -> bool:
-    """Whether a column of text holds numbers, dates or prose."""
-    if is_list(column) or names.says_tags(name) or names.says_class(name):
-        return False
-    cells = as_text(column.iloc[:1000])
-    return is_value(cells) or (is_prose(cells) and not has_several(column))
+def _ranked(table: Table, free: Sequence[str], log: Log) -> list[list[str]]:
+    """Each way in which the table could hold labels, the likeliest first. A way that does not apply is empty."""
+    forms = {name: tick_form(table, name) for name in free if name not in table.measures}
+    ticks, every_tick = _tick_columns({name: forms.get(name, "no") for name in free}, log)
+    if table.typed and len(every_tick) > 50 and len(every_tick) >= len(free) - 1:
+        raise _undeclared(table)
+    others = [name for name in forms if forms[name] == "no"]
+    worded = [
+        name for name in others if kind_of(table.dtypes[name]) in ("text", "category") and _names_things(table, name)
+    ]
+    lists = [name for name in worded if has_several(table, name)]
+    slots = [name for name in forms if names.says_tag_slot(name)]
+    named = [name for name in forms if names.says_class(name) or names.says_tags(name)]
+    last = free[-1] if free else None
+    return [
+        slots if len(slots) > 1 and 2 * len(set(slots) & set(others)) >= len(slots) else [],
+        list(filter(names.says_tags, lists))[-1:],
+        ticks if len(ticks) > 1 else [],
+        _level_columns(table, free, others, [name for name in worded if name not in lists]),
+        list(filter(names.says_tags, worded))[-1:],
+        lists[-1:],
+        [name for name in named if name in worded or name in every_tick or _numbers_classes(table, name)][-1:],
+        ticks,
+        every_tick,
+        [last] if last in worded and (len(free) == 1 or len(table.coded(last)[1]) <= len(table) / 2) else [],
+    ]
 
 
-def _numbers_classes(column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and is_whole(column.values) and column.nunique() <= len(column) / 2
+def _names_things(table: Table, name: str) -> bool:
+    """Whether a column of text could name classes or tags: it holds neither numbers, dates nor prose."""
+    look = table.look(name)
+    if names.says_tags(name) or names.says_class(name) or has_several(table, name):
+        return True
+    return not (looks.like_values(look) or looks.like_prose(look))
+
+
+def _numbers_classes(table: Table, name: str) -> bool:
+    return name in table.floats and is_whole(table.floats[name]) and 0 < len(table.coded(name)[1]) <= len(table) / 2
+
+
+def _level_columns(table: Table, free: Sequence[str], others: list[str], worded: list[str]) -> list[str]:
+    """Columns that are named like levels, or else neighbours that are nested."""
+    if len(named := list(filter(names.says_level, others))) > 1 and (
+        set(named) & set(worded) or are_nested(table, named)
+    ):
+        return named
+    runs = (list(run) for is_worded, run in groupby(free, set(worded).__contains__) if is_worded)
+    tails = (run[start:] for run in runs for start in range(max(len(run) - 6, 0), len(run) - 1))
+    return next((tail for tail in tails if are_nested(table, tail)), [])
 
 
 def _tick_columns(forms: dict[str, str], log: Log) -> tuple[list[str], list[str]]:
@@ -133,9 +140,8 @@ def _tick_columns(forms: dict[str, str], log: Log) -> tuple[list[str], list[str]
     clean = [run for run in runs if any(forms[name] == "ticks" for name in run)]
     runs = clean or [run for run in runs if len(run) > 1]
     every = [name for run in runs for name in run]
-    if len(named := [name for name in every if names.says_label_column(name)]) > 1 and 2 * len(named) > min(
-        len(every), 8
-    ):
+    named = list(filter(names.says_label_column, every))
+    if len(named) >= max(2, min(len(every) / 2, 4)):
         return named, every
     longest = max(reversed(runs), key=len, default=[])
     return (longest if len(longest) > 1 else every), every

@@ -23,15 +23,22 @@ def read_labels(table: Table, columns: Sequence[str], log: Log) -> tuple[Labels,
     """The labels, and the hierarchy if they are level columns."""
     limits.check("labels", len(columns), table.file)
     worded = [] if log.options.levels else [name for name in columns if _names_classes(table, name, len(columns), log)]
-    ticks = [] if log.options.levels else [name for name in columns if name not in set(worded)]
+    if 2 * len(worded) >= len(columns) and all(map(names.says_tag_slot, columns)):
+        worded = list(columns)
+    ticks = [] if log.options.levels else [name for name in columns if name not in worded]
     taxonomy = None
-    if len(columns) > 1 and not ticks and _are_levels(table, columns, log):
+    if (
+        len(columns) > 1
+        and not ticks
+        and not all(map(names.says_tag_slot, columns))
+        and _are_levels(table, columns, log)
+    ):
         labels, taxonomy = read_levels(table, top_first(table, columns))
         empty = _bare(labels)
     elif not worded and ticks:
         labels, empty = read_ticks(table, ticks, log)
     elif not ticks and len({names.words(name).rstrip("0123456789") for name in columns}) == 1:
-        labels = read_tags([tag_lists(table.column(name), log, table.typed) for name in columns], table, log)
+        labels = read_tags([tag_lists(table, name, log, table.typed) for name in columns], table, log)
         empty = _bare(labels)
     else:
         parts = [read_ticks(table, ticks, log)[0]] if ticks else []
@@ -67,16 +74,16 @@ def _names_classes(table: Table, name: str, n_columns: int, log: Log) -> bool:
     """Whether the cells of a label column name classes or tags, rather than tick one label."""
     if name in table.in_matrix:
         return False
-    column = table.column(name)
-    if column.dtype.kind == "f" and log.options.twos != "classes":
-        return n_columns == 1 and is_whole(column.values) and bool((codes_of(column) == MORE).any())
-    form = tick_form(column)
+    if name in table.floats and log.options.twos != "classes":
+        may_number = n_columns == 1 or names.says_tag_slot(name)
+        return may_number and is_whole(table.floats[name]) and bool((codes_of(table, name) == MORE).any())
+    form = tick_form(table, name)
     if form == "twos" and log.options.twos == "classes":
         log.note("Each number in a label column is a class of its own.", "twos", "classes", TWO_ANSWERS)
         return True
     if form != "no":
         return form == "flawed" and n_columns == 1 and names.says_tags(name)
-    return n_columns == 1 or np.mean(codes_of(column) == OFF) < 0.2  # with many offs, it is ticks with a slip
+    return n_columns == 1 or bool(np.mean(codes_of(table, name) == OFF) < 0.2)  # with many offs, ticks with a slip
 
 
 def _are_levels(table: Table, columns: Sequence[str], log: Log) -> bool:
@@ -98,7 +105,7 @@ def _bare(labels: Labels) -> np.ndarray:
 
 def _prefixed(table: Table, name: str, log: Log) -> Labels:
     """One of several sets of labels. Where its cell is blank, they are unknown."""
-    labels = read_tags([tag_lists(table.column(name), log, table.typed)], table, log)
+    labels = read_tags([tag_lists(table, name, log, table.typed)], table, log)
     return replace(labels, names=tuple(f"{name}={tag}" for tag in labels.names), unlabelled=_bare(labels))
 
 

@@ -29,14 +29,15 @@ class Labels:
         """From an array, sparse matrix or DataFrame of 1, 0 and NaN."""
         if isinstance(Y, Labels):
             return Y
-        if sparse.issparse(Y):
-            cells = sparse.csr_array(Y)
-            found = _names(Y, cells.shape[1])
-            _check_cells(cells.data)
-            on, unknown = (_where(cells, keep) for keep in (cells.data == 1, np.isnan(cells.data)))
+        cells = sparse.csr_array(Y) if sparse.issparse(Y) else nonzero_cells(_numeric(Y))
+        found = _names(Y, cells.shape[1])
+        is_on = cells.data == 1
+        if is_on.all():
+            on = sparse.csr_array((is_on, cells.indices, cells.indptr), shape=cells.shape, copy=sparse.issparse(Y))
+            unknown = sparse.csr_array(cells.shape, dtype=bool)
         else:
-            values, found = label_array(Y)
-            on, unknown = _compress(values == 1), _compress(np.isnan(values))
+            _check_cells(cells.data)
+            on, unknown = _where(cells, is_on), _where(cells, np.isnan(cells.data))
         unlabelled = (np.diff(unknown.indptr) == unknown.shape[1]) & (unknown.shape[1] > 0)
         if unlabelled.any():
             unknown = _where(unknown, np.repeat(~unlabelled, np.diff(unknown.indptr)))
@@ -86,24 +87,29 @@ def label_array(Y: Any) -> tuple[np.ndarray, tuple[str, ...]]:
     """Any label matrix as floats (1, 0, NaN) with its label names, which are positions where it has none."""
     if isinstance(Y, Labels):
         return Y.dense(), Y.names
+    values = _numeric(Y.toarray() if sparse.issparse(Y) else Y)
+    _check_cells(values)
+    return values.astype(float, copy=False), _names(Y, values.shape[1])
+
+
+def _numeric(Y: Any) -> np.ndarray:
+    """Rows × labels, in their own numeric type where they have one."""
     if isinstance(Y, pd.Series):
         Y = Y.to_frame()
     try:
-        if isinstance(Y, pd.DataFrame):
-            values = Y.to_numpy(dtype=float, na_value=np.nan)
-        else:
-            values = np.asarray(Y.toarray() if sparse.issparse(Y) else Y, dtype=float)
+        values = np.asarray(Y)
+        if values.dtype.kind not in "biuf":
+            values = Y.to_numpy(dtype=float, na_value=np.nan) if isinstance(Y, pd.DataFrame) else values.astype(float)
     except (TypeError, ValueError) as error:
         raise DataError(f"Labels must be 1, 0 or NaN for unknown: {error}.") from None
-    if values.ndim == 1:
-        values = values[:, None]
-    if values.ndim != 2:
+    if values.ndim not in (1, 2):
         raise DataError(f"Labels must be a table of rows × labels, not an array of {values.ndim} dimensions.")
-    _check_cells(values)
-    return values, _names(Y, values.shape[1])
+    return values[:, None] if values.ndim == 1 else values
 
 
 def _names(Y: Any, count: int) -> tuple[str, ...]:
+    if isinstance(Y, pd.Series):
+        Y = Y.to_frame()
     return tuple(map(str, Y.columns if isinstance(Y, pd.DataFrame) else range(count)))
 
 
@@ -113,12 +119,18 @@ def _check_cells(values: np.ndarray) -> None:
         raise DataError(f"Labels must be 1, 0 or NaN for unknown, but one is {values[other][0]:g}.")
 
 
-def _compress(mask: np.ndarray) -> sparse.csr_array:
-    """A dense mask as CSR, several times faster than SciPy's route through coordinates."""
-    cells = np.flatnonzero(mask)
-    rows, columns = mask.shape
-    indptr = np.searchsorted(cells, np.arange(rows + 1) * columns)
-    return sparse.csr_array((np.ones(len(cells), bool), cells % max(columns, 1), indptr), shape=mask.shape)
+def nonzero_cells(values: np.ndarray) -> sparse.csr_array:
+    """A dense array as CSR in one pass along its memory, several times faster than SciPy's route."""
+    if values.flags.f_contiguous and not values.flags.c_contiguous:
+        return nonzero_cells(values.T).T.tocsr()
+    rows, columns = values.shape
+    flat, stride = values.reshape(-1), 1 << 20  # a mask of this size stays in the cache
+    found = [np.flatnonzero(flat[at : at + stride] != 0) + at for at in range(0, max(flat.size, 1), stride)]
+    cells = np.concatenate(found)
+    index = np.int32 if flat.size < 2**31 else np.int64
+    indptr = np.searchsorted(cells, np.arange(rows + 1) * columns).astype(index)
+    data = flat[cells].astype(np.float32) if flat.dtype == np.float16 else flat[cells]
+    return sparse.csr_array((data, cells.astype(index) % max(columns, 1), indptr), shape=values.shape)
 
 
 def _where(matrix: sparse.csr_array, keep: np.ndarray) -> sparse.csr_array:

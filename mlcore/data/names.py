@@ -12,9 +12,7 @@ SPLITS = {
 _ID = re.compile(r"(.* )?(id|uuid|guid|identifier|accession)|id .*")
 _ROW_NAME = re.compile(r"(.* )?(name|key|code|url|file|filename|no|nr)|.*id|row|gene|protein|orf|symbol|sku|isbn|item")
 _INDEX = re.compile(r"column 1|unnamed 0( \d+)?|index( level 0)?|level 0")
-_TAGS = re.compile(
-    r"(.* )?(tags?|labels?|genres?|topics?|categories|classes|keywords|terms|themes|annotations?)( \d+)?"
-)
+_TAGS = re.compile(r"(.* )?(tags?|labels?|genres?|topics?|categories|classes|keywords|terms|themes|annotations?)")
 _CLASS = re.compile(r"(.* )?(class|category|target|path|term|species|y)")
 _LABEL_COLUMN = re.compile(r"(label|class|tag|target|lbl|y) .+|.+ label")
 _LEVEL = re.compile(
@@ -61,6 +59,12 @@ def says_index(name: str) -> bool:
 
 def says_tags(name: str) -> bool:
     return bool(_TAGS.fullmatch(words(name)))
+
+
+def says_tag_slot(name: str) -> bool:
+    """It is one of a set such as tag 1, tag 2, each with one of the row's tags."""
+    stem, _, number = words(name).rpartition(" ")
+    return number.isdigit() and says_tags(stem)
 
 
 def says_class(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 1 234,5, (12), −3, $4, 5 kg."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -21,7 +22,8 @@ PATTERNS = {
     ",": rf"[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([. '’][0-9]{{3}})+)(,[0-9]+)?|,[0-9]+){_TAIL}",
 }
 _POINT, _COMMA = (re.compile(PATTERNS[mark]) for mark in ".,")
-_UNIT = r" ?(%|°[CF]?)$| [^0-9 ]{1,8}$"
+_UNIT = re.compile(r" ?(%|°[CF]?)$| [^0-9 ]{1,8}$")
+_DRESSED = re.compile(r"[^ -~]|[($]|-$")
 
 
 def is_number(cell: str) -> bool:
@@ -41,13 +43,21 @@ def mark_shown(cells: Iterable[str]) -> str | None:
     return found
 
 
-def bare(cells: pd.Series) -> pd.Series:
+def bare(cells: Iterable[str]) -> list[str]:
     """The cells with a plain minus in front, and without a currency sign or a unit that all of them share."""
-    cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
-    cells = cells.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace(r"^(.*[0-9])-$", r"-\1", regex=True)
-    cells = cells.str.replace(r"^([+-]?)[$€£¥₹] ?", r"\1", regex=True).str.replace(r" ?[$€£¥₹]$", "", regex=True)
-    unit = re.search(_UNIT, cells.iloc[0]) if len(cells) else None
-    return cells.str.removesuffix(unit[0]) if unit and cells.str.endswith(unit[0]).all() else cells
+    found = [_signed(cell) if _DRESSED.search(cell) else cell for cell in cells]
+    unit = _UNIT.search(found[0]) if found else None
+    return (
+        [cell.removesuffix(unit[0]) for cell in found]
+        if unit and all(cell.endswith(unit[0]) for cell in found)
+        else found
+    )
+
+
+def _signed(cell: str) -> str:
+    cell = re.sub("[−–]", "-", unicodedata.normalize("NFKC", cell))
+    cell = re.sub(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", cell)
+    return re.sub(r"^([+-]?)[$€£¥₹] ?| ?[$€£¥₹]$", r"\1", cell)
 
 
 def parse(cells: pd.Series, mark: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from mlcore.data import limits
 from mlcore.data.errors import DataError, counted, listed
 from mlcore.data.names import natural, split_named
 from mlcore.data.reading import Log
-from mlcore.data.table import Table, as_text, kind_of
+from mlcore.data.table import Table, kind_of
 
 
 def stack_alike(tables: Sequence[Table], log: Log) -> list[Table]:
@@ -52,12 +52,17 @@ def _stack(tables: list[Table], log: Log) -> Table:
     matrix = sparse.vstack([aligned(table, stored) for table in tables], format="csr") if stored else None
     dense = list(pd.Index(order).difference(stored, sort=False))
     limits.check_dense(starts[-1], len(dense), "The upload")
-    frame = pd.DataFrame(
-        {name: _joined([(t.column(name), t.decimal) for t in tables]) for name in dense}, pd.RangeIndex(starts[-1])
-    )
+    alike = [
+        name
+        for name in dense
+        if all(name in table.dtypes and table.dtypes[name] == first.dtypes.get(name) for table in tables)
+    ]
+    frame = pd.concat([table.frame[alike] for table in tables], ignore_index=True)
+    if unlike := {name: _joined(tables, name) for name in set(dense).difference(alike)}:
+        frame = pd.concat([frame, pd.DataFrame(unlike)], axis=1)[dense]
 
     named = [split_named(table.file) if table.split is None else table.split[0] for table in tables]
-    split = np.repeat(named, np.diff(starts)) if all(named) and len(set(named)) > 1 else None
+    split = np.repeat(np.array(named), np.diff(starts)) if all(named) and len(set(named)) > 1 else None
     parts = (
         f"{t.file} ({counted(len(t), 'row')}{'' if split is None else f', {s}'})"
         for t, s in zip(tables, named, strict=True)
@@ -96,11 +101,11 @@ def aligned(table: Table, names: Sequence[str]) -> sparse.csr_array:
     return padded[:, [table.in_matrix.get(name, len(table.matrix_names)) for name in names]]
 
 
-def _joined(parts: list[tuple[pd.Series, str | None]]) -> pd.Series:
-    """One column from each file's. If their types differ it is text again, with each file's own decimal mark."""
-    columns = [column for column, _ in parts]
-    if all(column.dtype == columns[0].dtype for column in columns):
-        return pd.concat(columns, ignore_index=True)
-    texts = [as_text(c).str.replace(".", mark or ".") if c.dtype.kind == "f" else as_text(c) for c, mark in parts]
+def _joined(tables: list[Table], name: str) -> pd.Series:
+    """One column from files that give it different types: text again, with each file's own decimal mark."""
+    kinds = {kind_of(table.column(name).dtype) for table in tables}
+    if kinds == {"number"}:
+        return pd.concat([table.column(name) for table in tables], ignore_index=True)
+    texts = [t.text(name).str.replace(".", t.decimal or ".") if name in t.floats else t.text(name) for t in tables]
     joined = pd.concat(texts, ignore_index=True)
-    return joined.astype("category") if all(kind_of(column.dtype) == "category" for column in columns) else joined
+    return joined.astype("category") if kinds == {"category"} else joined

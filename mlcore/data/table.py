@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from itertools import compress
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,20 @@ from scipy import sparse
 from mlcore.data.options import Kind
 
 TAG_LIST = pa.list_(pa.large_string())
+LOOK = 200
+T = TypeVar("T")
+
+
+def _kept(method: Callable[["Table", str], T]) -> Callable[["Table", str], T]:
+    """Compute once per table and column."""
+
+    @wraps(method)
+    def once(table: "Table", name: str) -> T:
+        if (key := (method.__name__, name)) not in table._known:
+            table._known[key] = method(table, name)
+        return table._known[key]
+
+    return once
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,15 +87,31 @@ class Table:
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        return self.order or (*self.frame.columns, *self.matrix_names)
+        return self.order or (*self.frame.columns.tolist(), *self.matrix_names)
 
     @cached_property
     def in_matrix(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.matrix_names)}
 
     @cached_property
-    def series(self) -> dict[str, pd.Series]:
-        return dict(self.frame.items())
+    def dtypes(self) -> dict[str, Any]:
+        return dict(zip(self.frame.columns.tolist(), self.frame.dtypes, strict=True))
+
+    @cached_property
+    def floats(self) -> dict[str, np.ndarray]:
+        """The columns of `frame` that hold numbers, without the cost of a Series for each."""
+        numeric = self.frame.select_dtypes(float)
+        return dict(zip(numeric.columns.tolist(), numeric.to_numpy().T, strict=True))
+
+    @cached_property
+    def measures(self) -> set[str]:
+        """The columns that start with fractions, and so are neither labels nor ids."""
+        head = np.array([values[:8] for values in self.floats.values()], ndmin=2)
+        return set(compress(self.floats, (np.floor(head) < head).mean(axis=1) > 0.3)) if head.size else set()
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, str], Any]:
+        return {}
 
     def take(self, rows: np.ndarray) -> "Table":
         """These row positions, which keep their places in the file."""
@@ -95,10 +126,30 @@ class Table:
         assert self.matrix is not None
         return self.matrix[:, np.array([self.in_matrix[name] for name in names], dtype=np.intp)]
 
+    @_kept
     def column(self, name: str) -> pd.Series:
         if name in self.in_matrix:
             return pd.Series(self.block([name]).toarray().ravel(), name=name)
-        return self.series[name]
+        return self.frame[name]
+
+    @_kept
+    def text(self, name: str) -> pd.Series:
+        return as_text(self.column(name))
+
+    @_kept
+    def look(self, name: str) -> list[str]:
+        """The first filled cells, as text."""
+        for rows in (LOOK, len(self)):
+            cells = _strings(self.column(name).iloc[:rows]).drop_null()[:LOOK].to_pylist()
+            if 2 * len(cells) >= LOOK or rows >= len(self):
+                break
+        return cells
+
+    @_kept
+    def coded(self, name: str) -> tuple[np.ndarray, pa.Array]:
+        """Each cell's position among the distinct texts, or −1 for a blank, and those texts."""
+        encoded = arrow(self.text(name)).dictionary_encode()
+        return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
 
     def place(self, row: int) -> str:
         """The file and line of a row."""
@@ -125,13 +176,18 @@ def arrow(column: pd.Series) -> pa.Array:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Any column as trimmed strings, missing where it is blank. Whole numbers have no ".0"."""
+    return pd.Series(_strings(column), dtype="str", name=column.name)
+
+
+def _strings(column: pd.Series) -> pa.Array:
     values = arrow(column)
     if is_list(column):
         values = pc.binary_join(values.cast(TAG_LIST), pa.scalar(", ", pa.large_string()))
     elif column.dtype.kind == "f" and is_whole(column.to_numpy()):
         values = values.cast(pa.int64())
     values = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
-    return pd.Series(pc.if_else(pc.equal(values, ""), None, values), dtype="str", name=column.name)
+    blank = pc.equal(values, "")
+    return pc.if_else(blank, None, values) if blank.true_count else values
 
 
 def is_whole(values: np.ndarray) -> bool:

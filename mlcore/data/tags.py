@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +15,10 @@ from mlcore.data import limits
 from mlcore.data.errors import DataError, listed, quoted
 from mlcore.data.formats.arff_header import QUOTED, unquote
 from mlcore.data.labels import Labels
+from mlcore.data.looks import BRACKETED
 from mlcore.data.names import folded, natural
 from mlcore.data.reading import Log
-from mlcore.data.table import TAG_LIST, Table, Taxonomy, arrow, as_text, distinct, is_list
+from mlcore.data.table import TAG_LIST, Table, Taxonomy, arrow, distinct, is_list
 
 SEPARATORS = {
     "|": "a|b",
@@ -28,61 +30,41 @@ SEPARATORS = {
     "": "One tag per cell",
 }
 _ITEM = re.compile(rf"{QUOTED}|[^,\s][^,]*")
-_BRACKETED = r"(?s)\[.*\]|\{.*\}|\(.*\)|set\(\)"
+_WORDS = {" ": "spaces", "\n": "line breaks"}
 
 
-def tag_lists(column: pd.Series, log: Log, single: bool = False) -> pa.Array:
+def tag_lists(table: Table, name: str, log: Log, single: bool = False) -> pa.Array:
     """The tags of each row as written. `single` says that a cell is one tag unless the user names a separator."""
-    if is_list(column):
-        return arrow(column).cast(TAG_LIST)
-    cells = as_text(column)
-    codes, values = pd.factorize(cells.mask(cells == "?"))
-    separator = log.options.tag_separator
-    if separator is None and len(values) and values.str.fullmatch(_BRACKETED).all():
-        lists = pa.array([_literal(value) for value in values], TAG_LIST)
-    else:
-        if separator is None:
-            separator, doubt = ("", False) if single else _separator(values)
-        else:
-            doubt = False
-        if separator or values.str.contains("[|;,]").any():
-            how = (
-                f"are split at {quoted(separator)}"
-                if separator.strip()
-                else f"are read as: {SEPARATORS.get(separator)}"
-            )
-            log.note(f"The tags in {quoted(column.name)} {how}.", "tag_separator", separator, SEPARATORS, doubt)
-        lists = pc.split_pattern(arrow(pd.Series(values)), separator or "\0").cast(TAG_LIST)
-    return lists.take(pa.array(codes, mask=codes < 0))
+    if is_list(table.column(name)):
+        return arrow(table.column(name)).cast(TAG_LIST)
+    cells, look = arrow(table.text(name)), [cell for cell in table.look(name) if cell != "?"]
+    if (unknown := pc.equal(cells, "?")).true_count:
+        cells = pc.if_else(unknown, None, cells)
+    separator, doubt = log.options.tag_separator, False
+    if separator is None and look and all(map(BRACKETED.fullmatch, look)):
+        encoded = cells.dictionary_encode()
+        return pa.array(map(_literal, encoded.dictionary.to_pylist()), TAG_LIST).take(encoded.indices)
+    written = cells.buffers()[2].to_pybytes()
+    present = [mark for mark in "|;\n," if mark.encode() in written]
+    if separator is None and not single:
+        separator = present[0] if present else " " * _spaced(table.coded(name)[1][:5000].to_pylist())
+        doubt = len(present) > 1 or separator == " "
+    if separator or present:
+        how = f"are split at {_WORDS.get(separator, quoted(separator))}" if separator else "are not split"
+        log.note(f"The tags in {quoted(name)} {how}.", "tag_separator", separator or "", SEPARATORS, doubt)
+    return pc.split_pattern(cells, separator or "\0").cast(TAG_LIST)
 
 
-def has_several(column: pd.Series) -> bool:
-    """Whether the cells look like lists drawn from a shared stock of short tags."""
-    if is_list(column):
-        return True
-    look = as_text(column.iloc[:1000]).dropna()
-    if len(look) and look.str.fullmatch(_BRACKETED).all():
-        return True
-    tags = look.str.split(r"\s*[|;,]\s*", regex=True).explode()
-    return (
-        len(tags) > len(look)
-        and tags.nunique() < min(0.6 * len(tags), 2 * look.nunique())
-        and tags.str.len().mean() < 40
-    )
-
-
-def _separator(values: pd.Index) -> tuple[str, bool]:
-    """The likeliest separator, and whether another is possible."""
-    present = [mark for mark in "|;\n," if values.str.contains(mark, regex=False).any()]
-    if present:
-        return present[0], len(present) > 1
-    words = {word for value in values[:5000] for word in value.split()}
-    spaced = 2 * len(words) < len(values[:5000]) and not values.str.contains("[>/]|::").any()
-    return " " if spaced else "", spaced
+def _spaced(values: list[str]) -> bool:
+    """Whether splitting the distinct cells at spaces would give far fewer tags than there are of them."""
+    text = " ".join(values)
+    return 2 * len(set(text.split())) < len(values) and not re.search("[>/]|::", text)
 
 
 def _literal(text: str) -> list[str]:
     """The items of a list written as JSON or Python."""
+    if not BRACKETED.fullmatch(text):
+        return [text]
     try:
         items = json.loads(text)
     except (ValueError, RecursionError):
@@ -99,6 +81,8 @@ def read_tags(columns: Sequence[pa.Array], table: Table, log: Log) -> Labels:
     limits.check("labels", len(encoded.dictionary) // 10, table.file)
     codes, written = encoded.indices.to_numpy(), [" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()]
     keys = written if table.typed else [folded(tag) for tag in written]
+    plain = set() if table.typed else set(keys)
+    keys = [key[:-1] if key.endswith(".") and key[:-1] in plain else key for key in keys]
     spelling: dict[str, str] = {}
     for j in np.argsort(-np.bincount(codes, minlength=len(keys)), kind="stable"):
         spelling.setdefault(keys[j], written[j])
@@ -116,8 +100,14 @@ def read_tags(columns: Sequence[pa.Array], table: Table, log: Log) -> Labels:
 def read_levels(table: Table, names: Sequence[str]) -> tuple[Labels, Taxonomy]:
     """Each row's deepest class, and the tree that the level columns spell out. A blank level is skipped."""
     limits.check("levels", len(names), table.file)
-    cells = pd.DataFrame({name: as_text(table.column(name)) for name in names}).fillna("")
-    codes, combinations = pd.MultiIndex.from_frame(cells).factorize()
+    codes = np.zeros(len(table), np.int64)
+    for name in names:
+        positions, values = table.coded(name)
+        codes = pd.factorize(codes * (len(values) + 1) + positions + 1)[0]
+    examples = np.unique(codes, return_index=True)[1]
+    combinations = zip(
+        *(arrow(table.text(name)).take(examples).fill_null("").to_pylist() for name in names), strict=True
+    )
     spelled: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
     deepest = []
     for combination in combinations:
@@ -131,10 +121,8 @@ def read_levels(table: Table, names: Sequence[str]) -> tuple[Labels, Taxonomy]:
     if not keys:
         raise DataError(f"{table.file}: the columns {listed(names)} are empty. Choose other label columns.")
     limits.check("labels", len(keys), table.file)
-    repeated = pd.Series([key[-1] for key in keys]).duplicated(keep=False)
-    titles = [
-        " > ".join(spelled[key]) if twice else spelled[key][-1] for key, twice in zip(keys, repeated, strict=True)
-    ]
+    uses = Counter(key[-1] for key in keys)
+    titles = [" > ".join(spelled[key]) if uses[key[-1]] > 1 else spelled[key][-1] for key in keys]
     name_of = dict(zip(keys, distinct(titles), strict=True))
     position = {key: j for j, key in enumerate(keys)}
     columns = np.array([position.get(key, -1) for key in deepest])[codes]

@@ -1,16 +1,15 @@
 """Labels with a column each: 1/0, +1/−1, yes/no, true/false, or an x and blanks."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
 from mlcore.data.errors import DataError, Question, counted, quoted
-from mlcore.data.labels import Labels
+from mlcore.data.labels import Labels, nonzero_cells
 from mlcore.data.numbers import MISSING
 from mlcore.data.reading import Log
-from mlcore.data.table import Table, as_text
+from mlcore.data.table import Table
 
 # What a cell says. MARK is an x or a tick, which has no opposite; MORE is 3 or more.
 OFF, ON, TWO, MINUS, MARK, BLANK, UNKNOWN, MORE, OTHER = range(9)
@@ -45,14 +44,14 @@ _MEANINGS = {
 }
 
 
-def codes_of(column: pd.Series) -> np.ndarray:
+def codes_of(table: Table, name: str) -> np.ndarray:
     """What each cell says."""
-    if column.dtype.kind == "f":
-        return _number_codes(column.values)
-    positions, values = pd.factorize(column if column.dtype == "category" else as_text(column))
+    if name in table.floats or name in table.in_matrix:
+        return _number_codes(table.floats[name] if name in table.floats else table.column(name).to_numpy())
+    positions, values = table.coded(name)
     if len(values) > 100:
-        return np.full(len(column), OTHER, np.int8)
-    return np.array([*map(_word_code, values), BLANK], np.int8)[positions]
+        return np.full(len(table), OTHER, np.int8)
+    return np.array([*map(word_code, values.to_pylist()), BLANK], np.int8)[positions]
 
 
 def _number_codes(values: np.ndarray) -> np.ndarray:
@@ -65,7 +64,8 @@ def _number_codes(values: np.ndarray) -> np.ndarray:
     return codes
 
 
-def _word_code(word: str) -> int:
+@lru_cache(maxsize=10_000)
+def word_code(word: str) -> int:
     word = word.strip().lower()
     if word in _WORDS:
         return _WORDS[word]
@@ -77,9 +77,9 @@ def _word_code(word: str) -> int:
 
 def tally(codes: np.ndarray) -> np.ndarray:
     """How many cells say each thing."""
-    counts = np.zeros(OTHER + 1, int)
-    counts[:] = np.bincount(codes[codes != OFF], minlength=OTHER + 1)
-    counts[OFF] = len(codes) - counts.sum()
+    counts = np.bincount(codes[codes > ON], minlength=OTHER + 1)
+    filled = np.count_nonzero(codes)
+    counts[[OFF, ON]] = len(codes) - filled, filled - counts.sum()
     return counts
 
 
@@ -89,7 +89,7 @@ def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np
         block = table.block(names)
         if ((block.data == 1) | np.isnan(block.data)).all():
             return Labels.of(block, names), np.zeros(len(table), bool)
-    codes = np.stack([codes_of(table.column(name)) for name in names])
+    codes = np.stack([codes_of(table, name) for name in names])
     counts = np.stack([tally(row) for row in codes])
     meaning = np.tile(np.array([OFF, ON, OTHER, OFF, ON, UNKNOWN, UNKNOWN, OTHER, OTHER], np.int8), (len(names), 1))
     mixed = (counts[:, MINUS] > 0) & (counts[:, OFF] > 0)
@@ -110,7 +110,7 @@ def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np
             for code, means in _MEANINGS[option][answer].items():
                 meaning[counts[:, odd].any(axis=1) | (code == ON), code] = means
     if (wrong := (meaning == OTHER) & (counts > 0)).any():
-        j, code = np.argwhere(wrong)[0]
+        j, code = np.argwhere(wrong)[0].tolist()
         raise DataError(
             f"{_cell(table, names[j], int((codes[j] == code).argmax()))} is neither on nor off. Write 1 or 0, leave it "
             "blank if it is unknown, or choose other label columns."
@@ -122,7 +122,7 @@ def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np
         codes[j] = meaning[j][codes[j]]
     unlabelled = (codes == UNKNOWN).all(axis=0)
     codes[:, unlabelled] = OFF
-    return Labels(tuple(names), _rows(codes == ON), _rows(codes == UNKNOWN), unlabelled), empty
+    return Labels(tuple(names), nonzero_cells((codes == ON).T), nonzero_cells((codes == UNKNOWN).T), unlabelled), empty
 
 
 def _blanks(counts: np.ndarray, typed: bool, log: Log) -> np.ndarray:
@@ -140,11 +140,3 @@ def _blanks(counts: np.ndarray, typed: bool, log: Log) -> np.ndarray:
 
 def _cell(table: Table, name: str, row: int) -> str:
     return f"{table.place(row)}, column {quoted(name)}: {quoted(table.column(name).iloc[row])}"
-
-
-def _rows(by_label: np.ndarray) -> sparse.csr_array:
-    """A mask of labels × rows as CSR of rows × labels."""
-    cells = np.flatnonzero(by_label)
-    labels, rows = by_label.shape
-    starts = np.searchsorted(cells, np.arange(labels + 1) * rows)
-    return sparse.csc_array((np.ones(len(cells), bool), cells % rows, starts), shape=(rows, labels)).tocsr()

@@ -73,7 +73,8 @@ def read_arff(text: str, file: str, log: Log) -> Table:
     if decoded:
         frame = pd.concat([frame, pd.DataFrame(decoded, copy=False)], axis=1)
 
-    labels, taxonomy = None, None
+    labels: tuple[str, ...] | None = None
+    taxonomy = None
     if tree := [j for j, attribute in enumerate(attributes) if attribute.kind == "hierarchical"]:
         labels, taxonomy = (names[tree[-1]],), clus_taxonomy(attributes[tree[-1]].values, file)
     elif 0 < abs(count := meka_count(relation)) <= len(names):

@@ -4,9 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from mlcore.data import limits, names, numbers
@@ -48,24 +50,24 @@ def read_delimited(text: str, file: str, log: Log) -> Table:
         lines = (line for line, cells in rows() if len(cells) == len(columns))
         return f"{file}, line {next(islice(lines, row, None), first_line + row):,}"
 
-    quotes = text.count('"') if '"' in text else 0
+    preamble = "".join(islice(_lines(text), first_line - 1))
+    quotes = text.count('"', len(preamble)) if text.find('"', len(preamble)) >= 0 else 0
     if quotes % 2:  # Arrow would take the rest of the file as one cell
         for _ in _records(text, delimiter, file, strict=True):
             pass
     if len(text) > limits.LIMITS["filled cells"]:
         limits.check("filled cells", text.count(delimiter), file)
     decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
-    skipped = sum(len(line.encode()) for line in islice(_lines(text), first_line - 1))
-    content = pa.py_buffer(text.encode())[skipped:]
+    content = pa.py_buffer(text.encode())[len(preamble.encode()) :]
     with refusing(file, "a table"):
-        for attempt in (floats, set()):
-            try:
-                cells = _parse(content, columns, attempt, delimiter, decimal, bool(quotes))
-                break
-            except pa.ArrowInvalid:
-                _check_widths(rows(), len(columns), file)
-                if not attempt:
-                    raise
+        parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
+        try:
+            cells = parse(floats)
+        except pa.ArrowInvalid:
+            _check_widths(rows(), len(columns), file)
+            cells = parse(set())
+        if ticked := {name for name in floats if _only_ones(cells[name])}:
+            cells = parse(floats - ticked)
     limits.check("rows", cells.num_rows, file)
     return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate), log)
 
@@ -114,7 +116,7 @@ def _delimiter(text: str, file: str, log: Log) -> str:
 def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) -> tuple[str | None, set[str]]:
     """The decimal mark if it is known, and the columns that start with plain numbers, which Arrow can convert.
 
-    Ids, tags and ticks stay text, since 007 is not 7 and a blank is not a "?".
+    Ids and tags stay text, since 007 is not 7.
     """
     options = log.options
     as_written = {options.id_column, options.group_column, *(name for name, kind in options.kinds if kind != "number")}
@@ -122,7 +124,7 @@ def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) ->
         as_written.update(options.labels or ())
     head = {
         name: set(cells).difference(_NULLS)
-        for name, cells in zip(columns, zip(*body[:30], strict=True), strict=False)
+        for name, cells in zip(columns, zip(*body, strict=True), strict=False)
         if name not in as_written and not names.says_id(name) and not names.says_tags(name)
     }
     decimal = options.decimal or numbers.mark_shown(cell for cells in head.values() for cell in cells)
@@ -133,19 +135,22 @@ def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) ->
     if decimal == "," or options.decimal:
         log.note(f"The decimal mark is “{decimal}”.", "decimal", decimal, numbers.MARKS)
     fraction = rf"(?:{re.escape(decimal)}[0-9]*)?(?:[eE][+-]?[0-9]+)?" if decimal else ""
-    plain = re.compile(rf"(?:[+-]?(?:0|[1-9][0-9]{{0,14}}){fraction}\n)+")
-    floats = {name for name, cells in head.items() if cells != {"1"} and plain.fullmatch("\n".join([*cells, ""]))}
+    plain = re.compile(rf"(?:[+-]?(?:0|[1-9][0-9]{{0,14}}|(?=[.,][0-9])){fraction}\n)+")
+    floats = {name for name, cells in head.items() if plain.fullmatch("\n".join([*cells, ""]))}
     return decimal, floats
 
 
 def _parse(
-    content: pa.Buffer, columns: list[str], floats: set[str], delimiter: str, decimal: str | None, quoted: bool
+    content: pa.Buffer, columns: list[str], delimiter: str, decimal: str | None, quoted: bool, floats: set[str]
 ) -> pa.Table:
+    """`floats` are read as numbers. Without any, the blocks are large, since no row may be longer than a block."""
     # With semicolons and no decimal mark yet, a later 1.234 must fail here rather than be guessed.
     point = decimal or ("_" if delimiter == ";" else ".")
     return arrow_csv.read_csv(
         content,
-        arrow_csv.ReadOptions(column_names=columns, block_size=max(1 << 23, 4000 * len(columns))),
+        arrow_csv.ReadOptions(
+            column_names=columns, block_size=max(1 << 20, 4000 * len(columns)) if floats else 1 << 25
+        ),
         arrow_csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=quoted,
@@ -157,6 +162,11 @@ def _parse(
             decimal_point=point,
         ),
     )
+
+
+def _only_ones(column: pa.ChunkedArray) -> bool:
+    """Whether a column is 1s and gaps, where it matters if a gap was a blank or a "?"."""
+    return bool(column.null_count) and pa.types.is_floating(column.type) and bool(pc.all(pc.equal(column, 1)).as_py())
 
 
 def _check_widths(rows: Iterator[tuple[int, list[str]]], width: int, file: str) -> None:

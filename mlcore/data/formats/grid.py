@@ -10,10 +10,11 @@ from mlcore.data import names
 from mlcore.data.errors import DataError, Question, counted, listed, quoted
 from mlcore.data.numbers import MISSING, is_number
 from mlcore.data.reading import Log
-from mlcore.data.table import Table, as_text, distinct, kind_of
+from mlcore.data.table import Table, distinct
 
-HEAD_ROWS = 60
+HEAD_ROWS = 30
 _WIDEST_LOOK = 60
+_TOTALS = ("total", "totals", "grand total", "sum")
 Rows = Sequence[Sequence[str]]
 
 
@@ -47,7 +48,7 @@ def _numeric_columns(rows: Rows, width: int) -> list[int]:
     """Among the first columns, those that hold numbers and nothing else."""
     found = []
     for j in range(min(width, _WIDEST_LOOK)):
-        cells = [row[j] for row in rows[:20] if j < len(row) and row[j].lower() not in MISSING]
+        cells = [row[j] for row in rows[:10] if j < len(row) and row[j].lower() not in MISSING]
         if cells and all(map(is_number, cells)):
             found.append(j)
     return found
@@ -55,9 +56,11 @@ def _numeric_columns(rows: Rows, width: int) -> list[int]:
 
 def _is_caption(row: Sequence[str], below: Rows) -> bool:
     """Whether a row is words over columns of numbers, as names and units are."""
+    if any(map(is_number, row)):
+        return False
     cells = [row[j] for j in _numeric_columns(below, len(row))]
     worded = sum(cell.lower() not in MISSING for cell in cells)
-    return len(below) > 1 and worded >= max(2, len(cells) / 4) and not any(map(is_number, row))
+    return len(below) > 1 and worded > 0 and len(cells) > 1
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
@@ -85,34 +88,35 @@ def column_names(header: Sequence[str], width: int, log: Log) -> list[str]:
 def tidy(table: Table, log: Log) -> Table:
     """The table without its empty rows, its empty columns that have no name, and a last row of totals."""
     blank = np.arange(len(table))
-    for column in table.series.values():
+    for name in table.columns:
         if not len(blank):
             break
-        part = column.iloc[blank] if len(blank) < len(column) else column
-        blank = blank[(as_text(part) if kind_of(part.dtype) == "text" else part).isna().to_numpy()]
+        blank = blank[
+            np.isnan(table.floats[name][blank]) if name in table.floats else table.text(name).isna().values[blank]
+        ]
     if len(blank):
         table = table.take(np.delete(np.arange(len(table)), blank))
         log.note(f"{counted(len(blank), 'empty row')} in {table.file} left out.")
     if not len(table):
         raise DataError(f"{table.file} has column names but no rows. Check that the file is complete.")
     unnamed = [name for j, name in enumerate(table.columns) if name == f"column {j + 1}"]
-    if empty := [name for name in unnamed if as_text(table.column(name)).isna().all()]:
+    if empty := [name for name in unnamed if name not in table.measures and not table.look(name)]:
         table = replace(table, frame=table.frame.drop(columns=empty))
         log.note(f"{counted(len(empty), 'empty column')} in {table.file} left out.")
     return _without_totals(table, log)
 
 
 def _without_totals(table: Table, log: Log) -> Table:
-    last = [table.column(name).iloc[-1] for name in table.columns[:_WIDEST_LOOK]]
-    said = [(j, cell) for j, cell in enumerate(last) if isinstance(cell, str)]
-    said = [(j, cell) for j, cell in said if names.words(cell) in ("total", "totals", "grand total", "sum")]
-    if not said or len(table) < 3 or (as_text(table.column(table.columns[said[0][0]])) == said[0][1]).sum() > 1:
+    texts = [name for name in table.columns[:_WIDEST_LOOK] if table.dtypes[name] == "str"]
+    last = {name: str(table.column(name).iloc[-1]).strip() for name in texts}
+    said = next((name for name in texts if names.words(last[name]) in _TOTALS), None)
+    if said is None or len(table) < 3 or (table.text(said) == last[said]).sum() > 1:
         return table
     answers = {True: "It is a row of totals: leave it out", False: "It is a row of data"}
-    where = f"{table.place(len(table) - 1)} says {quoted(said[0][1])}"
+    where = f"{table.place(len(table) - 1)} says {quoted(last[said])}"
     is_total = log.options.total_row
     if is_total is None:
-        floats = [column.to_numpy() for column in table.series.values() if column.dtype.kind == "f"]
+        floats = table.floats.values()
         if not any(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3) and values[-1] for values in floats):
             raise Question(f"{where}. Is it a row of totals?", "total_row", answers)
         is_total = True

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from mlcore.data import limits
 from mlcore.data.errors import DataError, refusing
+from mlcore.data.formats.mat_check import check_version5
 from mlcore.data.source import Source
 
 
@@ -24,9 +25,7 @@ def load_variables(source: Source) -> dict[str, Any]:
 
 
 def _version5(source: Source) -> dict[str, Any]:
-    for _, shape, kind in scipy.io.whosmat(io.BytesIO(source.content)):
-        limits.check("rows", max(shape), source.name)
-        limits.check("filled cells", 0 if kind in ("sparse", "logical") else math.prod(shape), source.name)
+    check_version5(source.content, source.name)
     found: dict[str, Any] = {}
     for name, value in scipy.io.loadmat(io.BytesIO(source.content), spmatrix=False).items():
         is_struct = isinstance(value, np.ndarray) and value.dtype.names and value.size == 1
@@ -76,7 +75,7 @@ def _cells(item: h5py.Dataset, file: str) -> np.ndarray:
     if item.external or item.is_virtual:
         raise _elsewhere(file)
     limits.check("filled cells", max(item.size, math.prod(item.chunks or ())), file)
-    limits.check("unpacked bytes", item.nbytes, file)
+    limits.check_unpacked(item.nbytes, item.id.get_storage_size(), file)
     return item[()]
 
 

@@ -65,6 +65,7 @@ def _pair(matrices: list[_Matrix], names: list[list[str]], log: Log) -> Table:
             f"{matrices[0][0]}: it is not clear which of {listed(m[1] for m in matrices)} are the features and the "
             "labels. Save just two matrices, as “data” and “target”."
         )
+    X: Any
     file, _, X = features[0] if features else (labels[0][0], "", None)
     Y = labels[0][2] if labels else np.empty((X.shape[0], 0))
     if X is None:

@@ -31,7 +31,7 @@ def read_obo(text: str, file: str, log: Log) -> Taxonomy:
     if len(obsolete) == len(terms):
         raise DataError(f"{file} has no [Term]. Check that the file is complete.")
 
-    aliases = {}
+    aliases: dict[str, list[str]] = {}
     for term, about in terms.items():
         successors, seen = [term], set()
         while stale := [other for other in successors if other in obsolete and other not in seen]:

@@ -38,7 +38,8 @@ def read_parquet(source: Source, log: Log) -> Table:
         cells.validate(full=True)
         while any(pa.types.is_struct(field.type) for field in cells.schema):
             cells = cells.flatten()
-        limits.check("unpacked bytes", sum(_size(chunk) for column in cells.columns for chunk in column.chunks), file)
+        strings_size = sum(_size(chunk) for column in cells.columns for chunk in column.chunks)
+        limits.check_unpacked(strings_size, len(source.content), file)
         columns = dict(zip(column_names(cells.column_names, cells.num_columns, log), cells.columns, strict=True))
         return tidy(Table(file, frame_of(columns, file), decimal="."), log)
 

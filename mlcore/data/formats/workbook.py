@@ -24,9 +24,12 @@ def read_workbook(source: Source, log: Log) -> Table:
     with refusing(file, "an Excel workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sizes = {title: ((sheet := book.get_sheet_by_name(title)).height, sheet.width) for title in titles}
+        sizes = {
+            title: ((sheet := book.get_sheet_by_name(title, load_merged_cells=False)).height, sheet.width)
+            for title in titles
+        }
         title = _choose({title: size for title, size in sizes.items() if all(size)}, file, log)
-        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
         head = [[cell_text(cell).strip() for cell in row] for row in rows[: HEAD_ROWS + (log.options.header_row or 0)]]
         header, start = find_header(head, file, log)
         names = column_names(header, len(rows[0]), log)

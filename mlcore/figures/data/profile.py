@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.data.profile import LabelProfile
-from mlcore.figures.basic import bars
+from mlcore.figures.basic import bars, rows_height
 from mlcore.figures.style import BLUE, ORANGE, Chart, axis, figure, safe
 
 NAMED_LABELS = 20
@@ -63,5 +63,6 @@ def per_row_chart(profile: LabelProfile) -> Chart:
         "hovertemplate": "%{y:,} rows have %{x}<extra></extra>",
     }
     ticks = {"dtick": 1} if len(counts) <= 12 else {}
-    drawn = figure([trace], 220, xaxis=axis("Labels in the row", **ticks), yaxis=axis("Rows"), margin=_TIGHT)
+    height = 220 if len(profile.names) > NAMED_LABELS else max(rows_height(len(profile.names)) - 130, 170)
+    drawn = figure([trace], height, xaxis=axis("Labels in the row", **ticks), yaxis=axis("Rows"), margin=_TIGHT)
     return Chart(drawn, f"Rows by their number of labels, {profile.per_row:.2f} on average.", counts.to_frame())

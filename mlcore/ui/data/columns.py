@@ -22,7 +22,9 @@ def editor() -> None:
     roles = dataset.reading.roles
     labels = [name for name, role in roles.items() if role == "label"]
     if chosen := upload.choose_labels(list(roles), labels, upload.widget_key("labels")):
-        upload.read_again(with_roles(options, roles, dict.fromkeys(labels, "feature") | dict.fromkeys(chosen, "label")))
+        changes: dict[str, Role] = dict.fromkeys(labels, "feature")
+        changes |= dict.fromkeys(chosen, "label")
+        upload.read_again(with_roles(options, roles, changes))
         st.rerun()
     text.caption(
         "Or double-click a role or a kind to change it. Rows with the same value in a group column stay in one fold."
