@@ -8,6 +8,8 @@ from mlcore.figures.incomplete.matrix import PANELS, three_ways
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.incomplete import controls, review, tabs
 
+WHY = "Why this cell"
+
 page.begin("Missing labels", "How much is lost when labels are hidden, and which blanks are probably on?")
 problem = page.flat()
 if not problem.dataset.features.shape[1]:
@@ -29,7 +31,9 @@ if found:
         panel, i, j = charts.custom_data(point)
         chosen = window.truth.index[i], window.truth.columns[j]
         controls.select(chosen)
-        if PANELS[panel] != "Recovered" and controls.can_toggle(window, chosen):
+        if PANELS[panel] == "Recovered":
+            state.change("tabs", state.analysis().tabs | {"incomplete": WHY})
+        elif controls.can_toggle(window, chosen):
             controls.toggle(chosen)
 
     text.finding(found.finding)
@@ -38,6 +42,6 @@ if found:
     charts.show(three_ways(window, cell), "labels-three-ways", clicked)
     text.caption(controls.hint(problem, window))
     why, learned = partial(tabs.why, found, window, cell), partial(tabs.learned, found)
-    sections = {"Why this cell": why, **sections, "What ILDLR learned": learned}
+    sections = {WHY: why, **sections, "What ILDLR learned": learned}
 
 widgets.tabs("incomplete", sections)

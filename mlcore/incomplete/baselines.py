@@ -67,7 +67,7 @@ class CPLST(Baseline):
         self.random_state = random_state
 
     def _grids(self, basis: Basis) -> dict[str, Grid]:
-        return {"ridge": ridge_grid(basis), "share": Grid([0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0], 0.4)}
+        return {"ridge": ridge_grid(basis), "share": Grid([0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0], 1.0, scan=True)}
 
     def _solve(self, basis: Basis, Y: np.ndarray, start: Linear | None, ridge: float, share: float) -> Linear:
         full = _ridge(basis, np.nan_to_num(Y), ridge)

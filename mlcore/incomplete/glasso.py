@@ -31,14 +31,14 @@ def graphical_lasso(
         return _inverse(covariance)
     # At unit variances the problem is far better conditioned.
     scale = np.sqrt(np.outer(np.diag(covariance), np.diag(covariance)))
-    target, bound = covariance / scale, penalty / scale
+    target, bound = _symmetric(covariance) / scale, penalty / scale
     np.fill_diagonal(bound, 0)
     size = len(target)
 
     def cost(theta: np.ndarray) -> float:
         return lasso_cost(theta, target, 0) + np.vdot(bound, np.abs(theta))
 
-    theta = np.eye(size) if start is None else start * scale
+    theta = np.eye(size) if start is None else _symmetric(start) * scale
     value, inverse, length = cost(theta), _inverse(theta), 1.0
     for _ in range(max_iter):
         checkpoint()
@@ -62,5 +62,9 @@ def graphical_lasso(
 
 
 def _inverse(matrix: np.ndarray) -> np.ndarray:
-    inverse = linalg.inv(matrix, assume_a="pos", check_finite=False)
-    return (inverse + inverse.T) / 2
+    return _symmetric(linalg.inv(matrix, assume_a="pos", check_finite=False))
+
+
+def _symmetric(matrix: np.ndarray) -> np.ndarray:
+    """The factorisations read one triangle, so nothing would hold back a rounding error in the other."""
+    return (matrix + matrix.T) / 2

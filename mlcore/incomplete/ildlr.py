@@ -10,8 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from mlcore.data.errors import DataError
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.gaussian import Patterns, fill, leave_each_out, pairwise_covariance
+from mlcore.incomplete.gaussian import fill, leave_each_out, pairwise_covariance
 from mlcore.incomplete.glasso import graphical_lasso
+from mlcore.incomplete.patterns import Patterns
 from mlcore.incomplete.solver import (
     Priors,
     label_precision,
@@ -75,10 +76,10 @@ class ILDLR(Completer):
     beta1, beta2: trace and l1 priors on Φ, per feature; 1 / β1 is the ridge strength. None tunes β1 and takes
         β2 = β1 / 100.
     kinship: how far, from 0 to 1, labels that go together are expected to have like weights. 0 is the paper's prior.
-    tol, max_iter: stop when a round lowers the objective by less than `tol` per known cell; warn after `max_iter`.
+    tol, max_iter: stop once the steps over Θ and Φ gain less than `tol` per known cell; warn after `max_iter` rounds.
 
     After `fit`, besides the attributes of `Completer`: `theta_`, `phi_` and Φ's prior `centre_`, over the labels in
-    `learned_`; the objective after each round in `objective_history_`, and `n_iter_`.
+    `learned_`; the objective after each round in `objective_history_`, `n_iter_` and `converged_`.
 
     >>> X, Y = np.zeros((41, 1)), [[0, 0], [1, 1]] * 20 + [[1, np.nan]]
     >>> ILDLR().fit(X, Y).complete(X, Y)[-1].round()
@@ -95,7 +96,7 @@ class ILDLR(Completer):
         beta1: float | None = None,
         beta2: float | None = None,
         kinship: float = 0.75,
-        tol: float = 0.01,
+        tol: float = 0.005,
         max_iter: int = 50,
         random_state: Any = 0,
     ) -> None:
@@ -176,7 +177,7 @@ class ILDLR(Completer):
             chosen, model = climb({"beta1": room}, lambda _, beta1: candidate(theta, 0 * eye, beta1), validation)
         beta1 = self.beta1 or ROOM_LEFT * chosen["beta1"]
         residuals = model.scaled(basis, Y) - model.scores(basis.scores) / scale
-        latent = latent_scatter(residuals, Patterns(known), theta, self.lambda0)[0]
+        latent = latent_scatter(residuals, Patterns(known).uncertainty(theta, Y.dtype)[0], theta, self.lambda0)
         shared = weight_scatter(model.weights / scale, basis)
         doubts = {"doubt": Grid.around(labels / 2, 2.0, 1 if self.lambda1 is None else 0)}
         with step(0.7, 1.0):
@@ -197,6 +198,7 @@ class ILDLR(Completer):
             warnings.warn(f"ILDLR had not converged after {self.max_iter} rounds.", ConvergenceWarning, stacklevel=3)
         self.theta_, self.phi_ = found.theta, found.phi
         self.objective_history_, self.n_iter_ = np.array(found.history), len(found.history)
+        self.converged_ = found.converged
         weights, intercept = found.regression.weights * scale, found.regression.intercept * scale
         return Gaussian(weights, intercept, scale, found.theta, found.phi, label_precision(found.theta, self.lambda0))
 

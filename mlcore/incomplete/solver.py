@@ -9,8 +9,9 @@ import numpy as np
 from scipy import linalg
 
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.gaussian import Patterns, minimise_over
+from mlcore.incomplete.gaussian import minimise_over
 from mlcore.incomplete.glasso import graphical_lasso, lasso_cost, off_diagonal_norm
+from mlcore.incomplete.patterns import Patterns
 from mlcore.runtime.progress import report
 
 
@@ -74,15 +75,10 @@ def regress(
     return fit(minimise_over(~known, labels, lambda values: fit(values).residuals @ precision, np.diag(precision), tol))
 
 
-def latent_scatter(
-    residuals: np.ndarray, patterns: Patterns, theta: np.ndarray, lambda0: float
-) -> tuple[np.ndarray, float]:
-    """RᵀR/N with the unknown cells integrated out, and the rows' part of J."""
-    precision = label_precision(theta, lambda0)
-    scatter = (residuals.T @ residuals).astype(float)
-    spread, logdet = patterns.uncertainty(theta, residuals.dtype)
-    to_latent = np.eye(len(theta)) - precision / lambda0  # ΩC⁻¹
-    return (to_latent @ scatter @ to_latent + spread) / len(residuals), float(np.vdot(precision, scatter) + logdet)
+def latent_scatter(residuals: np.ndarray, spread: np.ndarray, theta: np.ndarray, lambda0: float) -> np.ndarray:
+    """RᵀR/N with the unknown cells integrated out, given the `Patterns.uncertainty` about them."""
+    to_latent = np.eye(len(theta)) - label_precision(theta, lambda0) / lambda0  # ΩC⁻¹
+    return (to_latent @ (residuals.T @ residuals) @ to_latent + spread) / len(residuals)
 
 
 def weight_scatter(weights: np.ndarray, basis: Basis) -> np.ndarray:
@@ -102,26 +98,35 @@ def solve(
     tol: float,
     max_iter: int,
 ) -> Solution:
-    """Lower J from the given start until a round gains less than `tol` per known cell.
+    """Lower J from the given start until the steps over Θ and Φ gain less than `tol` per known cell.
 
     The trace prior on Φ is β1 tr(Φ · centre); the paper's centre is the identity.
     """
-    patterns = Patterns(known)
-    rows, features = len(known), len(basis.mean)
+    patterns, (rows, size), features = Patterns(known), known.shape, len(basis.mean)
     history: list[float] = []
+    converged = False
     while True:
         report(1 - 0.7 ** len(history), f"Fitting ILDLR, round {len(history) + 1}")
-        regression = regress(basis, labels, known, label_precision(theta, priors.lambda0), phi, tol)
-        latent, row_terms = latent_scatter(regression.residuals, patterns, theta, priors.lambda0)
-        shared = weight_scatter(regression.weights, basis) + priors.beta1 * centre
-        history.append(
-            row_terms
+        precision = label_precision(theta, priors.lambda0)
+        found = regress(basis, labels, known, precision, phi, 2 * tol)
+        shared = weight_scatter(found.weights, basis) + priors.beta1 * centre
+        but_logdet = (
+            np.vdot(precision, found.residuals.T @ found.residuals)
             + rows * (priors.lambda1 * np.trace(theta) + priors.lambda2 * off_diagonal_norm(theta))
             + features * lasso_cost(phi, shared, priors.beta2)
         )
-        converged = len(history) > 1 and history[-2] - history[-1] < tol * known.sum()
-        if converged or len(history) >= max_iter:
-            return Solution(regression, theta, phi, history, bool(converged))
-        labels = regression.filled
-        theta = graphical_lasso(latent + priors.lambda1 * np.eye(len(theta)), priors.lambda2, theta, tol / 10)
-        phi = graphical_lasso(shared, priors.beta2, phi, tol / 10)
+        if converged or len(history) + 1 >= max_iter:
+            return Solution(found, theta, phi, [*history, but_logdet + patterns.logdet(theta, basis.dtype)], converged)
+        spread, logdet = patterns.uncertainty(theta, basis.dtype)
+        history.append(but_logdet + logdet)
+
+        latent = latent_scatter(found.residuals, spread, theta, priors.lambda0) + priors.lambda1 * np.eye(size)
+        theta, theta_gain = _lasso_step(latent, priors.lambda2, theta, tol)
+        phi, phi_gain = _lasso_step(shared, priors.beta2, phi, tol)
+        labels, converged = found.filled, bool(rows * theta_gain + features * phi_gain < tol * known.sum())
+
+
+def _lasso_step(scatter: np.ndarray, penalty: float, start: np.ndarray, tol: float) -> tuple[np.ndarray, float]:
+    """The next Θ or Φ, and how much it lowers the lasso's cost. J falls by at least as much, per row or feature."""
+    found = graphical_lasso(scatter, penalty, start, tol / 5)
+    return found, lasso_cost(start, scatter, penalty) - lasso_cost(found, scatter, penalty)

@@ -70,10 +70,11 @@ class Validation:
 
 @dataclass(frozen=True)
 class Grid:
-    """The values that a setting may take, and the one to try first."""
+    """The values that a setting may take, and the one to try first. With `scan`, a worse value does not end a walk."""
 
     values: Sequence[float]
     first: float
+    scan: bool = False
 
     @classmethod
     def of(cls, only: float) -> "Grid":
@@ -117,9 +118,10 @@ def climb(grids: Mapping[str, Grid], fit: Callable[..., M], validation: Validati
                     report(1 - 0.8 ** len(tried))
                     tried.append(settings)
                     candidate = fit(model, **settings)
-                    if (score := validation.quality(candidate)) <= top:
+                    if (score := validation.quality(candidate)) > top:
+                        best, model, top, moved = settings, candidate, score, True
+                    elif not grid.scan:
                         break
-                    best, model, top, moved = settings, candidate, score, True
                 if best[name] != grid.values[at]:
                     break
     return best, model

@@ -8,8 +8,9 @@ from scipy.optimize import minimize
 from sklearn import covariance
 
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.gaussian import Patterns, fill, leave_each_out
+from mlcore.incomplete.gaussian import fill, leave_each_out
 from mlcore.incomplete.glasso import graphical_lasso
+from mlcore.incomplete.patterns import Patterns
 from mlcore.incomplete.solver import Priors, label_precision, latent_scatter, regress, solve
 from tests.incomplete.planted import correlated_labels
 
@@ -45,18 +46,15 @@ def random_precision(size, seed):
 
 
 def best_precision(cost, size):
-    """Minimise over positive definite matrices without gradients, as the l1 norm has corners."""
+    """Minimise over positive definite matrices with BFGS."""
 
     def matrix(values):
         root = np.zeros((size, size))
         root[np.tril_indices(size)] = values
         return root @ root.T
 
-    options = {"xatol": 1e-4, "fatol": 1e-7, "adaptive": True, "maxfev": 4000}
-    found = minimize(
-        lambda v: cost(matrix(v)), 2 * np.eye(size)[np.tril_indices(size)], method="Nelder-Mead", options=options
-    )
-    return matrix(found.x)
+    start = np.linalg.cholesky(random_precision(size, 0))[np.tril_indices(size)]
+    return matrix(minimize(lambda values: cost(matrix(values)), start, jac="3-point").x)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -65,9 +63,9 @@ def test_the_objective_never_rises(seed, tol):
     rng = np.random.default_rng(seed)
     X, _, Y = correlated_labels(rng.integers(8, 60), rng.integers(1, 30), rng.integers(1, 9), rng.random() * 0.8, seed)
     priors = Priors(*10.0 ** rng.uniform([0, -3, -4, -3, -4], [2, 0, -1, 1, -1]))
-    history = solved(X, Y, priors, tol, 15)[1].history
-    assert len(history) > 1
-    assert np.diff(history).max() < 1e-8
+    found = solved(X, Y, priors, tol, 15)[1]
+    assert np.diff(found.history).max() < 1e-8
+    assert np.array_equal(found.theta, found.theta.T)
 
 
 @pytest.mark.parametrize("features", [3, 40])
@@ -106,7 +104,8 @@ def test_with_nothing_hidden_integrating_out_agrees_with_the_complete_model():
     R = Z - mean
     complete = PRIORS.lambda0 * ((Y - Z) ** 2).sum() + np.trace(R @ theta @ R.T) - 40 * slogdet(theta)[1]
     assert_allclose(found.history[-1], complete + prior_terms(40, 3, W, theta, found.phi, PRIORS))
-    assert_allclose(latent_scatter(Y - mean, Patterns(Y == Y), theta, PRIORS.lambda0)[0], R.T @ R / 40)
+    spread = Patterns(Y == Y).uncertainty(theta, float)[0]
+    assert_allclose(latent_scatter(Y - mean, spread, theta, PRIORS.lambda0), R.T @ R / 40)
 
     # A blank row at the features' mean adds nothing, but sends the step down the path for unknown cells.
     padded, known = Basis.of(np.vstack([X, X.mean(axis=0)])), np.arange(41)[:, None] < np.full(4, 40)
@@ -133,6 +132,15 @@ def test_the_graphical_lasso_agrees_with_scikit_learn(penalty):
     found = graphical_lasso(S, penalty, tol=1e-12)
     assert_allclose(found, expected, atol=1e-5)
     assert np.array_equal(found == 0, expected == 0)
+
+
+def test_the_uncertainty_is_the_sum_over_rows_however_it_is_divided(monkeypatch):
+    monkeypatch.setattr("mlcore.incomplete.patterns.TASK_CELLS", 50)
+    theta, known = random_precision(7, 0), np.random.default_rng(0).random((200, 7)) < np.linspace(0, 1, 200)[:, None]
+    omega = inv(theta)
+    spread, logdet = Patterns(known).uncertainty(theta, float)
+    assert_allclose(spread, sum(omega - omega[:, o] @ inv(omega[np.ix_(o, o)]) @ omega[o] for o in known))
+    assert_allclose(logdet, sum(slogdet(omega[np.ix_(o, o)])[1] for o in known))
 
 
 def test_conditional_means_agree_with_solving_each_row():

@@ -37,8 +37,8 @@ def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind,
     methods = [IncompleteMethod.of(kind, mask, priors) for kind in TITLES if kind == "ildlr" or kind in baselines]
     study = run_study([problem], methods).complete()
     means = study.summary().droplevel("dataset")[list(METRICS)]
-    hidden = _verdict(study, means, "hidden_ap", "average precision")
-    return Comparison(means, hidden, _verdict(study, means, "micro_f1", "micro-F1"))
+    hidden = _verdict(study, means, "hidden_ap", "average precision on hidden cells")
+    return Comparison(means, hidden, _verdict(study, means, "micro_f1", "micro-F1 on new rows"))
 
 
 @memo

@@ -11,7 +11,7 @@ from mlcore.analysis.incomplete.methods import IncompleteMethod, recovery_scores
 from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
 from mlcore.analysis.method import prepared
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted
+from mlcore.data.errors import counted, quoted
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
@@ -23,7 +23,7 @@ CLEAR_GAIN = 0.01
 CAVEATS = {
     "paper": "The known cells are not typical under this mask: {known:.0%} of them are on, against {hidden:.0%} of the "
     "hidden ones. A cut learned from them is off the mark for every method alike, so go by average precision, which "
-    "needs no cut.",
+    "needs no cut. At k = 1 no two labels are ever seen on together, so they all seem to exclude each other.",
     "positives": "The hidden cells are shown as 0, so every 0 is a suspect and is scored from the rest of its row. The "
     "cut is learned from the same faulty labels, so go by average precision, which needs no cut.",
     "labels": "A label that is never known cannot be learned. It stays out of the fit, and is never turned on.",
@@ -94,11 +94,11 @@ def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     return Recovery(*names, X, labels, model, scores, model.turn_on(scores), finding, caveat)
 
 
-def window(recovery: Recovery, first_row: int, label: str | None = None) -> Window:
+def window(recovery: Recovery, first_row: int, label: str | None = None, size: int = WINDOW_ROWS) -> Window:
     """From this row on, counted from 1. Of many labels, it shows `label` and those most often on in these rows."""
     start = min(first_row, last_window(len(recovery.row_names))) - 1
-    rows, labels = slice(start, start + WINDOW_ROWS), recovery.labels
-    weight = ((labels.truth[rows] == 1) | recovery.on[rows]).sum(axis=0) + WINDOW_ROWS * (recovery.label_names == label)
+    rows, labels = slice(start, start + size), recovery.labels
+    weight = ((labels.truth[rows] == 1) | recovery.on[rows]).sum(axis=0) + (size + 1) * (recovery.label_names == label)
     columns = np.sort(np.argsort(-weight, kind="stable")[:WINDOW_LABELS])
     inferred = labels.scored[rows] | np.isnan(labels.shown[rows])
     recovered = np.where(inferred, recovery.on[rows], labels.shown[rows])
@@ -125,14 +125,15 @@ def reasons(recovery: Recovery, cell: Cell) -> Reasons:
         parts[counted(rest, "other label")] = others.iloc[named:].sum()
 
     cut = model.blank_cut_.value
+    said = "on" if found.score > cut else "off"
     scores = "scores" if np.isnan(shown[j]) else "would, if blank, score"
     finding = (
-        f"In row {cell[0]}, {cell[1]} {scores} {found.score:.2f}, so {'on' if found.score > cut else 'off'}: "
+        f"In row {quoted(cell[0])}, {quoted(cell[1])} {scores} {found.score:.2f}, so {said}: "
         f"{found.usual:.2f} as usual, {found.features.sum():+.2f} from the features and {others.sum():+.2f} from the "
         "known labels."
     )
     if not model.learned_[j]:
-        finding = f"{cell[1]} is never known, so nothing can be said of it in row {cell[0]}."
+        finding = f"{quoted(cell[1])} is never known, so nothing can be said of it."
     if not np.isnan(truth):
         finding += f" In the data it is {'on' if truth else 'off'}."
     return Reasons(pd.Series(parts, dtype=float), cut, finding)
@@ -164,7 +165,7 @@ def _finding(labels: Masked, on: np.ndarray, precision: float, alone: float) -> 
         return "Nothing is hidden. Click a cell to hide it, or choose a mask."
     if positives < ENOUGH_ON:
         right = int((labels.answers == on).sum())
-        return f"ILDLR gets {right:,} of {counted(hidden, 'hidden cell')} right. Too few are on to rank methods by."
+        return f"ILDLR gets {right:,} of {counted(hidden, 'hidden cell')} right."
     found, wrong = int((on & (labels.answers == 1)).sum()), int((on & (labels.answers == 0)).sum())
     gain = precision - alone
     verdict = "help" if gain >= CLEAR_GAIN else "do harm" if gain <= -CLEAR_GAIN else "add little"

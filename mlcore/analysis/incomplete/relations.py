@@ -8,14 +8,14 @@ import pandas as pd
 
 from mlcore.analysis.incomplete.recovery import Recovery
 from mlcore.chains.cooccurrence import cooccurrence
-from mlcore.data.errors import counted
+from mlcore.data.errors import counted, quoted
 
-MOST_LABELS = 30
+MOST_LABELS = 24
 
 
 @dataclass(frozen=True)
 class Relations:
-    """Two graphs on the same labels. Edges have a "weight" and nodes a "size"."""
+    """Two graphs on the same labels, related ones next to each other. Edges have a "weight"; nodes a "size"."""
 
     direct: nx.Graph
     together: nx.Graph
@@ -29,6 +29,8 @@ def relations(recovery: Recovery, least: float, label: str | None = None) -> Rel
     positives = (shown == 1).sum(axis=0)
     weight = np.abs(direct).max(axis=0) * np.sqrt(positives)
     kept = np.sort(np.argsort(-np.where(names == label, np.inf, weight), kind="stable")[:MOST_LABELS])
+    backbone = nx.maximum_spanning_tree(nx.from_numpy_array(np.abs(direct[np.ix_(kept, kept)])))
+    kept = kept[[node for end in _one_end_of_each(backbone) for node in nx.dfs_preorder_nodes(backbone, end)]]
 
     def graph(values: np.ndarray) -> nx.Graph:
         values = values[np.ix_(kept, kept)]
@@ -46,8 +48,13 @@ def convergence(recovery: Recovery) -> tuple[pd.DataFrame, str]:
     model = recovery.model
     history = model.objective_history_
     table = pd.DataFrame({"J": history}, index=np.arange(1, len(history) + 1))
-    outcome = "had all but stopped falling after" if len(history) < model.max_iter else "was still falling after"
-    return table, f"Starting from the tuned model, the objective J {outcome} {counted(len(history), 'round')}."
+    rounds, step = counted(len(history), "round"), f"{model.tol:g} per known cell"
+    ending = f"once the relations gained less than {step}" if model.converged_ else "before it had converged"
+    return table, f"From the tuned start, the fit ran for {rounds} and stopped {ending}."
+
+
+def _one_end_of_each(forest: nx.Graph) -> list[int]:
+    return [min(sorted(tree), key=forest.degree) for tree in nx.connected_components(forest)]
 
 
 def _finding(direct: nx.Graph, together: nx.Graph, least: float) -> str:
@@ -58,5 +65,5 @@ def _finding(direct: nx.Graph, together: nx.Graph, least: float) -> str:
     )
     if direct.edges:
         first, second, weight = max(direct.edges(data="weight"), key=lambda edge: abs(edge[2]))
-        finding += f" The strongest direct link is between {first} and {second} ({weight:+.2f})."
+        finding += f" The strongest direct link is between {quoted(first)} and {quoted(second)} ({weight:+.2f})."
     return finding

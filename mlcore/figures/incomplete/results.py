@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from mlcore.analysis.incomplete.comparison import Comparison, Sweep
@@ -9,7 +10,7 @@ from mlcore.analysis.incomplete.methods import METRICS, TITLES
 from mlcore.analysis.incomplete.recovery import Reasons
 from mlcore.analysis.incomplete.relations import Relations
 from mlcore.figures.basic import bars, lines, rows_height
-from mlcore.figures.network import network, place_nodes
+from mlcore.figures.network import network
 from mlcore.figures.style import (
     FAINT,
     GREY,
@@ -87,11 +88,11 @@ def sweep_chart(sweep: Sweep) -> Chart:
 
 def relation_charts(relations: Relations, selected: str | None = None) -> tuple[Chart, Chart]:
     """Direct relations and plain correlation, with each label in the same place in both."""
-    places = place_nodes(relations.direct)
-    # A line of its own for each label keeps the names apart in a narrow chart.
-    upwards = sorted(places, key=lambda name: places[name][1])
-    places = {name: (places[name][0], line) for line, name in enumerate(upwards)}
-    height = max(22 * len(places) + 60, 300)
+    # Down a ring, left and right by turns: each name has a line of its own, and related labels face each other.
+    lines_down = np.linspace(0.9, -0.9, len(relations.direct))
+    across = np.sqrt(1 - lines_down**2) * (-1) ** np.arange(len(lines_down))
+    places = dict(zip(relations.direct, np.column_stack([across, lines_down]), strict=True))
+    height = max(20 * len(places) + 60, 320)
     direct, together = (
         network(graph, title, f"Labels linked by {title.lower()}. {relations.finding}", places, selected, height)
         for graph, title in ((relations.direct, "Partial correlation"), (relations.together, "Correlation"))

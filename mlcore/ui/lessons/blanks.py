@@ -36,6 +36,7 @@ def not_a_no() -> None:
         revealed = frame.guess("How many of the blanks will that model turn on?", options, answer)
         if revealed:
             share = st.slider("Share hidden", 10, 90, 50, 10, "%d%%", key="blank-share", persist_state="session")
+            found = lesson.recovered(days(), share / 100)
             rates, finding = lesson.believed_rates(days(), share / 100)
             text.caption(
                 "Both are ridge models that say yes above a half. When blanks fall at random, a lower cut repairs much "
@@ -47,7 +48,7 @@ def not_a_no() -> None:
             charts.show(bars(rates, "Share of hidden cells on", finding, [GREY, BLUE, ORANGE], ".0%"), "blank-rates")
         else:
             text.finding(f"Of the hidden cells, {rates[lesson.TRUTH]:.0%} are really on.")
-        charts.show(three_ways(window(found, 1), panels=2), "blank-days")
+        charts.show(three_ways(window(found, 1, size=12), panels=2), "blank-days")
 
 
 def tells_on_another() -> None:
@@ -63,8 +64,16 @@ def tells_on_another() -> None:
         )
         visible = []
         if frame.guess("Which known label says most?", list(known.index), lesson.loudest_label(found, cell)):
-            keep = {"key": "told", "persist_state": "session", "selection_mode": "multi", "wrap": True}
-            visible = st.pills("Let it see these labels", list(known.index), default=list(known.index), **keep)
+            names = list(known.index)
+            visible = st.pills(
+                "Let it see these labels",
+                names,
+                selection_mode="multi",
+                default=names,
+                key="told",
+                persist_state="session",
+                wrap=True,
+            )
     with right:
         parts = reasons(lesson.knowing_only(found, visible), cell)
         text.finding(parts.finding)
@@ -123,13 +132,13 @@ def where_it_pays() -> None:
                 charts.show(results.comparison_chart(found, metric), f"pays-{metric}")
         elif found:
             text.finding("ILDLR has filled the blanks of these days.")
-            charts.show(three_ways(window(lesson.recovered(days()), 1)), "filled-days")
+            charts.show(three_ways(window(lesson.recovered(days()), 1, size=8)), "filled-days")
 
 
 LESSON = frame.Lesson(
-    title="Blanks",
+    title="Why a blank is not a no",
     steps={
-        "A blank is not a no": not_a_no,
+        "The easy way out": not_a_no,
         "One label tells on another": tells_on_another,
         "Direct, or passed on?": direct_or_not,
         "Where it pays": where_it_pays,
