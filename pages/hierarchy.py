@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlcore.analysis.hierarchy.atlas import atlas
 from mlcore.analysis.hierarchy.methods import problem_of
-from mlcore.analysis.hierarchy.weights import ranked, weights
+from mlcore.analysis.hierarchy.weights import marks, ranked, weights
 from mlcore.data.errors import quoted
 from mlcore.data.samples import SAMPLES
 from mlcore.figures.hierarchy.features import ranking_chart
@@ -51,7 +51,9 @@ with left:
 with right:
     if ranking.table is not None:
         charts.show(ranking_chart(ranking), "feature-weights", look_up)
-        text.caption(ranking.caveat)
+        if ranking.caveat:
+            text.caption(ranking.caveat)
+    text.plain(marks(fit, chosen))
 
 of_class = {
     "Children": tabs.children,

@@ -36,9 +36,14 @@ class Branch:
         return bool(self.varies.any())
 
     @property
+    def stops(self) -> np.ndarray:
+        """The rows that belong to no child."""
+        return np.asarray(~self.member.any(axis=1))
+
+    @property
     def single_path(self) -> bool:
         """Whether no row belongs to two children."""
-        return bool(self.member.any(axis=1).sum() == self.counts.sum())
+        return bool((~self.stops).sum() == self.counts.sum())
 
     def centred(self) -> np.ndarray:
         return self.member - self.counts / max(len(self.rows), 1)
@@ -71,7 +76,7 @@ def branches(taxonomy: Taxonomy, labels: Labels, nodes: Any = None) -> list[Bran
         member, known = marks(on, taxonomy.children[node], len(rows)), np.ones(len(rows), bool)
         if unknown.nnz:
             blank = marks(unknown, taxonomy.children[node], len(rows))
-            known = ~blank[:, ~blank.all(axis=0)].any(axis=1)
+            known &= ~blank[:, ~blank.all(axis=0)].any(axis=1)
         place[rows] = -1
         found.append(Branch(node, rows[known], member[known]))
     return found

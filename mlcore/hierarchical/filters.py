@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from mlcore.hierarchical.branches import Branch
 from mlcore.hierarchical.objective import Gram
-from mlcore.hierarchical.selector import BranchSelector
+from mlcore.hierarchical.selector import BranchSelector, refuse_if_large
 from mlcore.learners.linalg import dense
 from mlcore.runtime.progress import checkpoint, track
 
@@ -36,6 +36,7 @@ class HierMRMR(BranchSelector):
     """
 
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
+        refuse_if_large("HierMRMR", X.shape[0], min(X.shape[1], MRMR_POOL))
         orders = (_mrmr_order(X[branch.rows], branch) for branch in track(separable, "mRMR"))
         return [_untied(1 - np.argsort(order) / len(order)) for order in orders]
 
@@ -99,7 +100,7 @@ def _binned(X: Any) -> tuple[np.ndarray, np.ndarray]:
     ordered = np.sort(X, axis=0)
     edges = ordered[(len(X) - 1) * np.arange(1, BINS) // BINS]
     # An edge at the largest value would separate nothing, as with a 0/1 feature that is mostly 1.
-    codes = sum((edge < X) | (ordered[-1] == X) for edge in edges)
+    codes: Any = sum((edge < X) | (ordered[-1] == X) for edge in edges)
     marks = (codes[:, :, None] == np.arange(BINS)).reshape(len(X), -1)
     occupied = np.flatnonzero(marks.any(axis=0))
     return marks[:, occupied], np.searchsorted(occupied, np.arange(X.shape[1]) * BINS)

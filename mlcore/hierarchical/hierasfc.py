@@ -32,7 +32,10 @@ class HierASFC(BranchSelector):
         get there; "paper" takes ten steps of reweighted least squares.
 
     Fitted attributes, besides those of BranchSelector, for each class with something to separate:
-        lam_: its λ.  coef_: its W, features × children; see `weights`.  history_: its objective, step by step.
+        lam_: its λ.
+        coef_: its W, features × children; see `weights`.
+        history_: its objective, step by step.
+        converged_: whether the exact solver reached `tol`.
 
     Source: Zhang, Lin, Zhang and Lü, "A hierarchical feature selection algorithm based on the consistency of
     categories".
@@ -82,6 +85,7 @@ class HierASFC(BranchSelector):
         self.lam_ = {name: descent.objective.lam for name, descent in named.items()}
         self.coef_ = {name: descent.W @ descent.objective.rotation.T for name, descent in named.items()}
         self.history_ = {name: np.array(descent.history) for name, descent in named.items()}
+        self.converged_ = {name: bool(descent.converged) for name, descent in named.items()}
         self.n_iter_ = max(map(len, self.history_.values()), default=1)
         nothing = np.zeros(X.shape[1])
         return [_scores(descents[branch]) if branch in descents else (nothing, nothing) for branch in separable]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcore.hierarchical.branches import Branch
 from mlcore.hierarchical.objective import Gram, row_norms
-from mlcore.hierarchical.selector import BranchSelector, refuse_if_wide
+from mlcore.hierarchical.selector import BranchSelector, refuse_if_large, refuse_if_wide
 from mlcore.learners.linalg import dense
 from mlcore.runtime.progress import track
 
@@ -29,6 +29,7 @@ class HierFSNM(BranchSelector):
 
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
         refuse_if_wide("HierFSNM", X.shape[1])
+        refuse_if_large("HierFSNM", *X.shape)
         self.n_iter_ = self.max_iter
         found = (self._weights(dense(X[branch.rows]), branch.centred()) for branch in track(separable, "HierFSNM"))
         return [(row_norms(W), row_norms(W)) for W in found]

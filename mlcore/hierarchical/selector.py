@@ -15,6 +15,7 @@ from mlcore.hierarchical.branches import Branch, branches, checked_training
 
 MOST_SCORES = 100_000_000
 MOST_SOLVED_FEATURES = 3000
+MOST_DENSE_CELLS = 200_000_000
 
 
 class BranchSelector(SelectorMixin, BaseEstimator):
@@ -91,4 +92,13 @@ def refuse_if_wide(method: str, n_features: int) -> None:
         raise DataError(
             f"{method} takes at most {MOST_SOLVED_FEATURES:,} features, and there are {n_features:,}. "
             "Use HierASFC with its default solver, or fewer features."
+        )
+
+
+def refuse_if_large(method: str, n_rows: int, n_features: int) -> None:
+    """For methods that work on dense copies of the rows."""
+    if n_rows * n_features > MOST_DENSE_CELLS:
+        raise DataError(
+            f"{method} takes at most {MOST_DENSE_CELLS // n_features:,} rows of these features, and there are "
+            f"{n_rows:,}. Use HierASFC, or a sample of the rows."
         )

@@ -74,7 +74,7 @@ def _by_working_sets(batch: list[Descent], groups: int, columns: int, tol: float
         pull[left] = pulls = targets - products * stiffness[left, None]
         priority, t = violations(weights, pulls, 2), row_norms(weights)
         worst = priority.max(axis=1)
-        for i, change, done in zip(left, gain(weights, targets, pulls, 2), worst <= tol, strict=True):
+        for i, change, done in zip(left.tolist(), gain(weights, targets, pulls, 2), worst <= tol, strict=True):
             batch[i].history.append(batch[i].objective.constant + change * radius[i] ** 2)
             batch[i].converged = done
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from mlcore.learners.linalg import dense
@@ -21,6 +22,8 @@ def fit_svms(X: Any, member: np.ndarray, C: float) -> LinearModel:
     """
     n_rows, n_features = X.shape
     if n_features > NEWTON_FEATURES or max(n_rows, member.shape[1] * n_features) * n_features > NEWTON_CELLS:
+        if sparse.issparse(X):
+            X = sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape)  # Narrows the indices, as liblinear needs.
         fits = [LinearSVC(C=C, random_state=0).fit(X, column) for column in track(member.T)]
         return LinearModel(np.vstack([fit.coef_ for fit in fits]).T, np.hstack([fit.intercept_ for fit in fits]))
     W = _newton(np.hstack([dense(X), np.ones((n_rows, 1))]), np.where(member.T, 1.0, -1.0), 1 / (2 * C))

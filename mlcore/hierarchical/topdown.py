@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import DataError
@@ -20,7 +21,8 @@ from mlcore.learners.ridge import LinearModel, fit_ridge
 from mlcore.runtime.progress import step, track
 
 LEARNERS = ("svm", "ridge")
-RIDGE_PRIOR_ROWS = 4
+RIDGE_STRENGTH = 4
+DIRECT_SIDE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,14 +134,22 @@ def fit_router(X: Any, branch: Branch, features: np.ndarray | None, learner: str
     if one_child and (stops := ~member.any(axis=1)).any():
         member = np.column_stack([member, stops])
     if learner == "ridge":
-        spread = squared_norms(X).mean() - (X.mean(axis=0) ** 2).sum()
-        model = fit_ridge(X, member.astype(float), RIDGE_PRIOR_ROWS * max(spread, 1e-6), held_out=False).model
+        model = _ridge(X, member.astype(float))
     else:
         pair = one_child and member.shape[1] == 2  # The second SVM would mirror the first.
         svms, mirror = fit_svms(X, member[:, :1] if pair else member, C), np.array([1, -1] if pair else 1)
         # Under the squared hinge loss, a margin estimates 2p − 1.
         model = LinearModel(svms.weights * mirror / 2, (svms.intercept * mirror + 1) / 2)
     return Router(shares, branch.varies, columns, model, one_child)
+
+
+def _ridge(X: Any, Y: np.ndarray) -> LinearModel:
+    """The penalty follows the features' total variance, so that it suits any number of them on any scale."""
+    alpha = RIDGE_STRENGTH * max(squared_norms(X).mean() - (X.mean(axis=0) ** 2).sum(), 1e-6)
+    if min(X.shape) <= DIRECT_SIDE:
+        return fit_ridge(X, Y, alpha, held_out=False).model
+    fit = Ridge(alpha, solver="lsqr", tol=1e-6).fit(X, Y)
+    return LinearModel(np.atleast_2d(fit.coef_).T, np.atleast_1d(fit.intercept_))
 
 
 def _squash(share: np.ndarray) -> np.ndarray:

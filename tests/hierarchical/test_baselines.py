@@ -99,6 +99,12 @@ def test_random_features_differ_by_class_and_seed():
     assert (first != other).any() and (first[0] != first[1]).any()
 
 
+@pytest.mark.parametrize("selector", [HierFSNM, HierMRMR])
+def test_too_many_rows_are_refused(selector):
+    with pytest.raises(DataError, match="at most 200,000 rows"):
+        selector(DIAMOND).fit(sparse.eye_array(200_001, 1000), sparse.eye_array(200_001, 8))
+
+
 @pytest.mark.parametrize("selector", [HierFSNM, HiRRfamFS])
 def test_too_many_features_are_refused(selector):
     with pytest.raises(DataError, match="at most 3,000 features"):

@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from mlcore import DataError, HierASFC, TopDownClassifier, read_dataset
 from mlcore.data.digits import digits
 from mlcore.data.planted_hierarchy import planted_tree
-from mlcore.hierarchical import svm
+from mlcore.hierarchical import svm, topdown
 from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, RandomFeatures
 from tests.hierarchical.cases import DIAMOND, closed, tangled
@@ -36,6 +36,17 @@ def test_the_svm_is_scikit_learns(shape, newton_features, monkeypatch):
     margins = svm.fit_svms(X, member, 2.0).predict(X)
     for ours, column in zip(margins.T, member.T, strict=True):
         assert_allclose(ours, LinearSVC(C=2, tol=1e-10, dual=False).fit(X, column).decision_function(X), atol=2e-3)
+
+
+@pytest.mark.parametrize("learner", ["svm", "ridge"])
+def test_the_route_for_wide_sparse_rows_gives_the_same_scores(learner, monkeypatch):
+    X, Y = tangled()
+    expected = TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).decision_function(X)
+    monkeypatch.setattr(svm, "NEWTON_FEATURES", 0)
+    monkeypatch.setattr(topdown, "DIRECT_SIDE", 0)
+    X = sparse.csr_array(X)
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    assert_allclose(TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).decision_function(X), expected, atol=2e-3)
 
 
 def test_on_a_tree_with_all_features_it_is_hiclass():

@@ -15,10 +15,14 @@ ROOT_TITLE = "All classes"
 
 @dataclass(frozen=True)
 class Atlas:
-    """titles: a distinct name for each class. searchable: the same with its id, the root first and then by size."""
+    """titles: a distinct name for each class. searchable: the same with its id, the root first and then by size.
+
+    start: the largest class whose children divide its rows, on which the page opens.
+    """
 
     graph: nx.DiGraph
     root: str
+    start: str
     tree: bool
     depth: int
     titles: dict[str, str]
@@ -39,7 +43,7 @@ class Atlas:
 
     def whereabouts(self, node: str) -> str:
         way, children = " › ".join(self.titles[step] for step in self.path(node)), len(self.graph.succ[node])
-        return f"{way}, with {counted(children, 'child', 'children')}."
+        return f"{way}, with {counted(children, 'child', 'children')}." if children else f"{way}."
 
 
 @memo
@@ -57,4 +61,5 @@ def atlas(problem: Problem) -> Atlas:
         searchable[node] = ROOT_TITLE if node == root and uses[ROOT_TITLE] == 1 else full
         titles[node] = names[node] if uses[names[node]] == 1 and not names[node].isdecimal() else full
     depth = nx.dag_longest_path_length(classes.graph)
-    return Atlas(classes.graph, root, is_tree(classes), depth, titles, searchable, rows)
+    start = next((n for n in titles if any(0 < rows[child] < rows[n] for child in classes.graph.succ[n])), root)
+    return Atlas(classes.graph, root, start, is_tree(classes), depth, titles, searchable, rows)

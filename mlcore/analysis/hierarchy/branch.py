@@ -17,7 +17,7 @@ from mlcore.runtime.progress import track
 
 TOP_FEATURES, TOP_CHILDREN, TOP_RELATIVES = 12, 12, 20
 RESAMPLES, RESAMPLES_AT_ONCE, STEADY = 20, 4, 0.8
-NO_CHILD = "(no child)"
+NO_CHILD = "(in no child)"
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def spreads(fit: Weights, node: str, count: int = 3) -> Spreads:
     dataset, titles = fit.problem.dataset, fit.children(node)
     values = dense(fit.encoder.transform(dataset.feature_rows(fit.problem.live[branch.rows]))[:, top])
     groups = {titles[k]: branch.member[:, k] for k in largest_children(branch)}
-    if (stops := ~branch.member.any(axis=1)).any():
-        groups[NO_CHILD] = stops
+    if branch.stops.any():
+        groups[NO_CHILD] = branch.stops
     found = {}
     for column, feature in zip(values.T, fit.features[top], strict=True):
         for child, rows in groups.items():
@@ -107,7 +107,7 @@ def similarity(fit: Weights, node: str) -> Table:
             f"{quoted(titles[first])} and {quoted(titles[second])} share the most rows (similarity "
             f"{among[first, second]:.2f}), so α pushes their outputs apart the least."
         )
-    elif branch.member.any(axis=1).all():
+    elif not branch.stops.any():
         finding = "Every row is in exactly one child, so the siblings' part of the consistency term has no effect here."
     else:
         finding = "No two children share a row, so α pushes all their outputs apart alike."
@@ -150,7 +150,7 @@ def stability(fit: Weights, rankings: list[np.ndarray], node: str, keep: float) 
     steady = np.count_nonzero(again >= STEADY)
     finding = (
         f"{steady or 'None'} of the {counted(len(kept), 'kept feature')} with weight "
-        f"{'is' if steady < 2 else 'are'} chosen again in at least {STEADY:.0%} of {RESAMPLES} resamples of this class's rows."
+        f"{'is' if steady < 2 else 'are'} chosen again in at least {STEADY:.0%} of {RESAMPLES} resamples."
     )
     return Table(
         pd.DataFrame({"kept again": again, "by chance": count / len(fit.features)}, fit.features[kept]), finding

@@ -107,7 +107,7 @@ def _scores(problem: Problem, methods: list[HierarchyMethod]) -> pd.DataFrame:
 @memo
 def share_scores(problem: Problem, weighting: Weighting, learner: str) -> pd.DataFrame:
     """(share, metric) × methods."""
-    settings, found = HierarchySettings(weighting=weighting, learner=learner), {}
+    settings, found = HierarchySettings(weighting=weighting).but(learner=learner), {}
     kinds: tuple[Kind, ...] = ("hierasfc", "fisher", "random")
     with step(0, 0.1):
         everything = _scores(problem, [HierarchyMethod.of("all", settings)])
@@ -161,7 +161,8 @@ def convergence(problem: Problem, weighting: Weighting, keep: float) -> Table:
     )
     if not exact.history_:
         return Table(pd.DataFrame(), "No class has anything to separate.")
-    steps, optimum = sum(paper.history_.values()), sum(history[-1] for history in exact.history_.values())
+    steps = np.sum(list(paper.history_.values()), axis=0)
+    optimum = sum(history[-1] for history in exact.history_.values())
     table = pd.DataFrame(
         {"The paper's solver": steps, "The default solver's optimum": optimum}, range(1, len(steps) + 1)
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlcore.analysis.hierarchy.atlas import Atlas
-from mlcore.analysis.hierarchy.branch import NO_CHILD, largest_children
+from mlcore.analysis.hierarchy.branch import largest_children
 from mlcore.analysis.hierarchy.methods import HierarchyMethod, outcome, taxonomy
 from mlcore.analysis.hierarchy.weights import Table
 from mlcore.analysis.problem import Problem
@@ -18,7 +18,7 @@ from mlcore.hierarchical.branches import branches
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import track
 
-OTHER_CHILD, LOST = "(another child)", "(lost above)"
+OTHER_CHILD, NOT_SENT, LOST = "(another child)", "(not sent on)", "(lost above)"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def misrouted(found: Routes, atlas: Atlas, node: str) -> Table:
     table = pd.DataFrame(counts, pd.Index(names, name="true child"), names)
     elsewhere = {
         OTHER_CHILD: np.delete(wrong, shown, axis=1).any(axis=1),
-        NO_CHILD: arrived & ~wrong.any(axis=1),
+        NOT_SENT: arrived & ~wrong.any(axis=1),
         LOST: ~arrived,
     }
     for name, rows in elsewhere.items():

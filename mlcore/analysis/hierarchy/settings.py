@@ -13,9 +13,9 @@ class Weighting(Settings):
     `lam` is λ for every class, as in the paper. Without it each class takes `lam_share` of the λ that zeroes it.
     """
 
-    lam: float | None = Field(None, gt=0, le=1e6)
-    lam_share: float = Field(0.1, gt=0, le=1)
-    alpha: float = Field(0.01, ge=0, le=1000)
+    lam: float | None = Field(default=None, gt=0, le=1e6)
+    lam_share: float = Field(default=0.1, gt=0, le=1)
+    alpha: float = Field(default=0.01, ge=0, le=1000)
     solver: Literal["exact", "paper"] = "exact"
 
 
@@ -34,7 +34,7 @@ class HierarchySettings(Settings):
     """
 
     weighting: Weighting = Weighting()
-    keep: float = Field(0.2, gt=0, le=1)
+    keep: float = Field(default=0.2, gt=0, le=1)
     learner: Literal["svm", "ridge"] = "svm"
     feature: str | None = None
     metric: Literal["h_f1", "tie", "auprc"] = "h_f1"

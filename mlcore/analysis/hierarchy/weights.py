@@ -110,9 +110,25 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
         caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
     if weighted < count:
         caveats.append(f"Only {weighted:,} of those kept got any weight; the rest (○) came closest to it.")
+    if fit.selector.solver == "exact" and not fit.selector.converged_[node]:
+        caveats.append("The solver stopped short of the optimum here; a larger λ or a smaller α is easier.")
     if len(branch.rows) < FEW_ROWS:
         caveats.append("With so few rows the ranking may be chance: see Stability.")
     return Ranking(title, table, planted, finding, " ".join(caveats))
+
+
+def marks(fit: Weights, node: str) -> str:
+    """What tells a class itself from the other rows of its largest parent; empty if nothing does."""
+    parents = [parent for parent in fit.atlas.graph.pred[node] if parent in fit.selector.coef_]
+    if not parents:
+        return ""
+    parent = max(parents, key=fit.atlas.rows.__getitem__)
+    column = fit.selector.weights(parent)[node].to_numpy()
+    strongest = [j for j in np.argsort(-np.abs(column))[:3] if abs(column[j]) > np.abs(column).max() / 3]
+    if not strongest or not 0 < fit.atlas.rows[node] < fit.atlas.rows[parent]:
+        return ""
+    signs = ", ".join(f"{'high' if column[j] > 0 else 'low'} {quoted(fit.features[j])}" for j in strongest)
+    return f"Within {quoted(fit.atlas.titles[parent])}, {quoted(fit.atlas.titles[node])} itself is marked by {signs}."
 
 
 def _why_not(branch: Branch) -> str:

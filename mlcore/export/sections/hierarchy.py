@@ -23,7 +23,7 @@ def sections(dataset: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
     with step(0.2, 1):
         compared = comparison.compare(problem, methods)
     atlas = fit.atlas
-    node = atlas.inner(analysis.label if analysis.label in atlas.titles else atlas.root)
+    node = atlas.inner(analysis.label if analysis.label in atlas.titles else atlas.start)
     ranking, classes = ranked(fit, node, settings.keep), overview(fit, node, settings.keep)
     misrouted = mistakes.misrouted(mistakes.routes(problem, methods[0]), atlas, node)
     shape = f"A {'tree' if atlas.tree else 'DAG'} of {len(atlas.titles) - 1:,} classes, {atlas.depth} levels deep."

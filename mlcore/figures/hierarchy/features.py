@@ -117,7 +117,7 @@ def pictures_chart(pictures: Mapping[str, np.ndarray], alt: str) -> Chart:
         scale = {"colorscale": DIVERGING, "zmin": -top, "zmax": top, "showscale": i == 0}
         look = {"xgap": 1, "ygap": 1, "colorbar": {"thickness": 12, "outlinewidth": 0}, "name": safe(child)}
         traces.append({"type": "heatmap", "z": picture, "x0": 1, "y0": 1, "xaxis": x, "yaxis": y, **scale, **look})
-        bare = {"showticklabels": False, "showgrid": False, "constrain": "domain", "fixedrange": True}
+        bare: dict[str, Any] = {"showticklabels": False, "showgrid": False, "constrain": "domain", "fixedrange": True}
         domain = [i / len(pictures) + 0.01, (i + 1) / len(pictures) - 0.01]
         layout[f"xaxis{x[1:]}"] = axis(safe(child), domain=domain, anchor=y, **bare)
         layout[f"yaxis{y[1:]}"] = axis(autorange="reversed", scaleanchor=x, anchor=x, **bare)

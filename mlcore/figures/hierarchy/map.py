@@ -1,5 +1,7 @@
 """The part of a hierarchy around one class: an icicle for a tree, layers for a DAG. Both read from left to right."""
 
+import re
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,7 +35,11 @@ def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = 
         table["F1"] = shade
         notes = [note + (f"<br>F1 {f1:.2f}" if f1 == f1 else "") for note, f1 in zip(notes, shade, strict=True)]
     most = 0.62 if atlas.tree else 0.9
-    marks = traces[0] | {"hovertext": notes, "hoverinfo": "text", "customdata": [[name] for name in shown]}
+    marks: dict[str, Any] = traces[0] | {
+        "hovertext": notes,
+        "hoverinfo": "text",
+        "customdata": [[name] for name in shown],
+    }
     marks["unselected"] = {"marker": {"opacity": 1}}
     marks["marker"] |= {
         "color": [tint(colour, 0.08 + most * value) if value == value else tint(GREY, 0.15) for value in shade],
@@ -49,6 +55,7 @@ def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = 
         xaxis=hidden | layout,
         yaxis=hidden | {"range": [1.005, -0.005]},
         showlegend=False,
+        hoverdistance=1 if atlas.tree else 70,
         margin={"l": 2, "r": 2, "t": 6, "b": 2},
     )
     alt = (
@@ -92,7 +99,14 @@ def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], d
     }
     more = [bool(atlas.graph.succ[name]) and column == COLUMNS - 1 for name, column in zip(names, columns, strict=True)]
     text = [
-        short(_own_name(atlas, name), CHARACTERS_ACROSS // width) + " ▸" * bool(deeper) if span >= NAMED_SPAN else ""
+        _wrapped(
+            _own_name(atlas, name),
+            CHARACTERS_ACROSS // width // (1 + (name == atlas.root)) + 2,
+            min(int(span / 0.04) or 1, 4),
+        )
+        + " ▸" * bool(deeper)
+        if span >= NAMED_SPAN
+        else ""
         for name, span, deeper in zip(names, spans, more, strict=True)
     ]
     labels = {
@@ -105,10 +119,18 @@ def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], d
 
 
 def _own_name(atlas: Atlas, node: str) -> str:
-    """The title without the parent's path, which stands beside it."""
+    """The title without the parent's path, which stands beside it. A code such as 01/03 stays whole."""
     title, parent = atlas.titles[node], next(iter(atlas.graph.pred[node]), "")
-    own = title.removeprefix(parent) if parent and title == node else title
-    return own.lstrip(":/>.| ") or title if own[:1] in ":/>.| " else title
+    own = re.fullmatch(rf"{re.escape(parent)}\s*[:/>.|]+\s*(.+)", title)
+    return own[1] if own and not own[1].isdecimal() else title
+
+
+def _wrapped(name: str, characters: int, lines: int) -> str:
+    """`name` on at most `lines` lines, of which the last is cut if need be."""
+    parts = textwrap.wrap(name, characters) or [""]
+    return "<br>".join([*map(safe, parts[: lines - 1]), short(" ".join(parts[lines - 1 :]), characters)]).removesuffix(
+        "<br>"
+    )
 
 
 def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
@@ -118,7 +140,8 @@ def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
         layers = list(nx.topological_generations(graph))
         if max(map(len, layers)) <= MOST_PER_LAYER:
             return layers
-    parents, beside, children = list(graph.pred[node]), [node], []
+    parents, beside = list(graph.pred[node]), [node]
+    children: list[str] = []
     for child in atlas.children(node)[:MOST_PER_LAYER]:
         others = [other for other in graph.pred[child] if other not in {*parents, *beside, *graph.succ[node]}]
         if children and len(beside) + len(others) > MOST_PER_LAYER:
@@ -136,18 +159,31 @@ def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
 def _layers(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
     layers = _neighbourhood(atlas, node)
     place: dict[str, tuple[float, float]] = {}
+    whole = sum(map(len, layers)) == len(atlas.rows)
     for x, layer in enumerate(layers):
-        if x and node not in layer[1:]:
+        if x and (whole or node not in layer):
             # Each class near the middle of its parents, to spare crossings.
             layer = sorted(
                 layer, key=lambda n: np.mean([place[p][1] for p in atlas.graph.pred[n] if p in place] or 0.5)
             )
-        place |= {name: (x, (k + 0.7) / (len(layer) + 0.2)) for k, name in enumerate(layer)}
+        place |= {name: (x, (k + 0.8) / (len(layer) + 0.3)) for k, name in enumerate(layer)}
     names, xy = list(place), np.array(list(place.values()))
     points = {"type": "scatter", "mode": "markers", "x": xy[:, 0], "y": xy[:, 1], "marker": {"size": 14}}
-    characters = (CHARACTERS_ACROSS + 12) // len(layers)
-    text = [short(atlas.titles[name], characters) for name in names]
-    labels = {"x": xy[:, 0], "y": xy[:, 1] - 15 / HEIGHT, "text": text, "textfont": {"size": 11}}
+    # Names stand above their class, but in the last layer beside it, where no link runs through them.
+    last, width = len(layers) - 1, len(layers) + 0.6
+    text, sides = [], []
+    for x, layer in enumerate(layers):
+        lines = 2 if x == last or len(layer) <= 10 else 1
+        text += [
+            _wrapped(atlas.titles[n], int(1.2 * CHARACTERS_ACROSS / width), lines) for n in names if place[n][0] == x
+        ]
+        sides += ["middle right" if x == last else "top center"] * len(layer)
+    gap = np.where(xy[:, :1] == last, [0.02 * width, 0], [0, -9 / HEIGHT])
+    labels = dict(zip("xy", (xy + gap).T, strict=True)) | {
+        "text": text,
+        "textposition": sides,
+        "textfont": {"size": 11},
+    }
     links = []
     edges = list(atlas.graph.subgraph(names).edges)
     for near, colour in ((False, tint(GREY, 0.3)), (True, tint(ORANGE, 0.55))):
@@ -165,7 +201,7 @@ def _layers(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], d
                 "hoverinfo": "skip",
             }
         )
-    return names, [points, labels, *links], {"range": [-0.5, len(layers) - 0.5]}
+    return names, [points, labels, *links], {"range": [-0.5, width - 0.5]}
 
 
 def _curve(start: tuple[float, float], end: tuple[float, float]) -> np.ndarray:

@@ -18,7 +18,9 @@ COLOURS = {TITLES["hierasfc"]: BLUE, TITLES["fisher"]: GREEN, TITLES["random"]: 
 def overview_chart(result: Table) -> Chart:
     alt = f"Weights of the leading features at the largest classes. {result.finding}"
     height = int(np.clip(20 * len(result.values) + 170, 320, 720))
-    return heatmap(result.values, "Relative weight", alt, clickable=True, height=height)
+    chart = heatmap(result.values, "Relative weight", alt, clickable=True, height=height)
+    chart.figure.layout.update(xaxis={"tickangle": -90})
+    return chart
 
 
 def mistakes_chart(result: Table) -> Chart:

@@ -23,7 +23,9 @@ def top_row(atlas: Atlas) -> str:
     weighting = settings.weighting
     search, share, lam, alpha, preset = st.columns([2.3, 1.2, 1.1, 1.1, 1.3], gap="medium")
     with search:
-        node = widgets.choose("Class", "label", atlas.searchable, help="Type a name or an id, or click the map.")
+        node = widgets.choose(
+            "Class", "label", atlas.searchable, atlas.start, help="Type a name or an id, or click the map."
+        )
     with share:
         _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", "Each class keeps this share. No weight changes.")
     with lam:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from mlcore.analysis.hierarchy import branch, mistakes, weights
 from mlcore.analysis.hierarchy.comparison import scored_on
 from mlcore.analysis.hierarchy.methods import HierarchyMethod
@@ -27,7 +25,7 @@ def children(fit: Weights, node: str) -> None:
     if pictures:
         charts.show(pictures_chart(pictures, f"Each child's weights as a picture. {signed.finding}"), "weight-pictures")
     elif not signed.values.empty:
-        charts.show(heatmap(signed.values, "Weight", signed.finding, signed=True), "signed-weights")
+        charts.show(heatmap(signed.values, "Weight", signed.finding, signed=True, number=".3f"), "signed-weights")
     text.caption("Blue points towards the child and orange away from it." + _cut_short(fit, node))
 
 
@@ -43,16 +41,16 @@ def values(fit: Weights, node: str) -> None:
 def relatives(fit: Weights, node: str) -> None:
     if not _separates(fit, node):
         return
-    left, right = st.columns(2, gap="large")
-    with left:
-        shared = branch.shared(fit, node, state.analysis().hierarchy.keep)
-        text.finding(shared.finding)
-        if not shared.values.empty:
-            charts.show(against_chance(shared, "Kept features in common"), "shared-features")
-    with right:
-        similar = branch.similarity(fit, node)
-        text.finding(similar.finding)
-        charts.show(heatmap(similar.values, "Similarity", similar.finding), "similarity")
+    shared = branch.shared(fit, node, state.analysis().hierarchy.keep)
+    text.finding(shared.finding)
+    if not shared.values.empty:
+        charts.show(against_chance(shared, "Kept features in common"), "shared-features")
+    similar = branch.similarity(fit, node)
+    text.finding(similar.finding)
+    charts.show(heatmap(similar.values, "Similarity", similar.finding), "similarity")
+    text.caption(
+        "The cosine similarity of the classes' rows, on which the consistency term rests." + _cut_short(fit, node)
+    )
 
 
 def stability(fit: Weights, node: str) -> None:

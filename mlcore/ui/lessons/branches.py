@@ -101,7 +101,7 @@ def small_branches() -> None:
             f"and {shares.min():.0%} at the hardest class."
         )
         text.finding(finding)
-        charts.show(bars(shares, "Share of the true features found", finding, number=".0%"), "features-found")
+        charts.show(bars(100 * shares, "True features found (%)", finding, number=".0f"), "features-found")
 
 
 LESSON = frame.Lesson(

@@ -12,7 +12,7 @@ from mlcore.analysis.hierarchy import branch, comparison, lesson, mistakes
 from mlcore.analysis.hierarchy.atlas import atlas
 from mlcore.analysis.hierarchy.methods import FAMILY, HierarchyMethod, problem_of, taxonomy
 from mlcore.analysis.hierarchy.settings import HierarchySettings, Weighting
-from mlcore.analysis.hierarchy.weights import overview, ranked, weights, where_it_matters
+from mlcore.analysis.hierarchy.weights import marks, overview, ranked, weights, where_it_matters
 from mlcore.analysis.study import run_study
 from mlcore.data.hierarchy import from_edges, from_paths
 from mlcore.data.labels import Labels
@@ -40,6 +40,8 @@ def test_the_views_agree_with_what_was_planted(fit):
     ranking = ranked(fit, "bird", 0.1)
     assert set(ranking.table.index[:3]) == set(planted["bird"]) and ranking.table["kept"].sum() == 4
     assert "3 of the 3 features planted here" in ranking.caveat
+    high = fit.problem.dataset.table[list(planted["bird"])].corrwith(fit.problem.dataset.Y["owl"]).idxmax()
+    assert f"is marked by high “{high}”" in marks(fit, "owl")
     assert where_it_matters(fit, planted["bird"][0], 0.1).keys[0] == "bird"
     assert overview(fit, "bird", 0.1).values.loc["bird"].idxmax() in planted["bird"]
     assert not branch.shared(fit, "bird", 3 / 40).values["shared"].any()
@@ -70,7 +72,7 @@ def test_misrouted_rows_worked_out_by_hand():
     ds = dataset(DIAMOND, truth)
     found = mistakes.Routes(taxonomy(ds), ds.labels, sparse.csc_array(closed(DIAMOND, said) == 1), {})
     result = mistakes.misrouted(found, atlas(problem_of(ds, QUICK)), "a")
-    assert list(result.values) == ["c", "e", "(another child)", "(no child)", "(lost above)"]
+    assert list(result.values) == ["c", "e", "(another child)", "(not sent on)", "(lost above)"]
     assert result.values.to_numpy().tolist() == [[2, 1, 0, 1, 1], [0, 1, 1, 0, 0]]
     assert "33% get exactly the right children, and 17% are lost" in result.finding
 
