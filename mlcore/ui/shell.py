@@ -23,7 +23,11 @@ PAGES = {
     "learn": ("Learn", "school"),
 }
 _MARKER = "navigation"
+_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="6">
+<path stroke="#e8862e" d="M10 2v28M22 2v28"/><path stroke="#3b82d6" d="M2 10h16m8 0h4M2 22h4m8 0h16"/></svg>"""
 _STYLE = """<style>
+[data-testid="stSidebarHeader"] > :first-child {display: flex; align-items: center; gap: .5rem; width: auto}
+[data-testid="stSidebarHeader"] > :first-child::after {content: "Labelweave"; font-size: 1.2rem; font-weight: 700}
 [data-testid="stMainBlockContainer"] {padding: 2.6rem 2.2rem 4rem; max-width: 1560px}
 [data-testid="stHeader"] {background: transparent; pointer-events: none}
 [data-testid="stHeader"] button {pointer-events: auto}
@@ -41,9 +45,9 @@ offline.stop_address_lookups()
 
 def run() -> None:
     """Draw the shell and the current page."""
-    st.set_page_config("Labelweave", layout="wide", initial_sidebar_state=250)
     page = _navigation()
     st.html(_STYLE)
+    st.logo(_ICON)
     state.remember()
     address.hand_over(state.visit().token)
     with st.sidebar:
@@ -87,6 +91,8 @@ def save_button(label: str, key: str, **look: Any) -> None:
 
 def _navigation() -> Any:
     st.session_state[_MARKER] = True
+    # Without an icon of our own, set first, the browser would fetch each page's icon from Google.
+    st.set_page_config("Labelweave", _ICON, "wide", initial_sidebar_state=250)
     pages = [
         st.Page(
             app_folder() / "pages" / f"{name}.py",
