@@ -70,7 +70,7 @@ def knocked_over(trace: propagation.Trace) -> int:
 @memo
 def fragile_day(problem: Problem) -> int:
     """Of the rows that the chain gets right, the one on which a wrong first answer does most harm."""
-    harm = {}
+    harm: dict[int, int] = {}
     order = [problem.dataset.labels.names.index(name) for name in TRUE_ORDER]
     for fold in scoring.scorer(problem, Scoring(), False).folds:
         before, given = fold.run(order).on, np.full(fold.truth.shape, np.nan)

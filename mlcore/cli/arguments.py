@@ -71,7 +71,7 @@ def _parser(command: str) -> ArgumentParser:
 
 
 def _serve_parser() -> ArgumentParser:
-    commands = "\n".join(f"  labelweave {name:8}{about}" for name, about in COMMANDS.items())
+    commands = "\n".join(f"  labelweave {name:9}{about}" for name, about in COMMANDS.items())
     about = f"Open the app in a browser. Other commands, each with its own --help:\n\n{commands}"
     parser = ArgumentParser(
         "labelweave", "%(prog)s [FILE ...] [options]", about, formatter_class=RawDescriptionHelpFormatter

@@ -93,7 +93,10 @@ def predict(arguments: Namespace) -> int:
 
 def _open(paths: list[Path], reading: ReadOptions) -> Work:
     with progress_bar("Reading"):
-        return open_files(load_sources(paths), reading)
+        work = open_files(load_sources(paths), reading)
+    if work.saved_with is not None and reading != ReadOptions():
+        raise DataError(f"{paths[0]} holds its own reading choices. Leave out the reading options.")
+    return work
 
 
 def _cluster(address: str | None) -> AbstractContextManager[None]:

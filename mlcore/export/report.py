@@ -11,15 +11,14 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.catalogue import FAMILY_TITLES, families_for
-from mlcore.analysis.incomplete.settings import IncompleteSettings
 from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
 from mlcore.data.samples import SAMPLES
 from mlcore.export.link import flatten
 from mlcore.export.section import Section
 from mlcore.export.sections import benchmark, data
+from mlcore.export.tables import flat
 from mlcore.runtime.progress import track
 
 PART_TITLES = FAMILY_TITLES | {"benchmark": "Benchmark"}
@@ -39,7 +38,7 @@ class Report:
     """`parts` holds each part's sections by its title. `failures` says what could not be computed."""
 
     title: str
-    about: tuple[str, ...]
+    origin: str
     parts: dict[str, list[Section]]
     settings: pd.DataFrame
     failures: tuple[str, ...]
@@ -60,12 +59,9 @@ def chosen_parts(work: Work) -> list[str]:
     analysis, offered = work.analysis, offered_parts(work)
     if analysis.export.parts is not None:
         return [part for part in offered if part in analysis.export.parts]
-    used = {
-        "chains": analysis.chains != Analysis().chains,
-        "incomplete": analysis.incomplete != IncompleteSettings() or work.dataset.labels.unknown.nnz,
-        "benchmark": analysis.benchmark != BenchmarkSettings(),
-    }
-    return [part for part in offered if part == offered[0] or used.get(part)]
+    used = {part for part in offered if analysis.at(part) != Analysis().at(part)}
+    used |= {offered[0], "incomplete"} if work.dataset.labels.unknown.nnz else {offered[0]}
+    return [part for part in offered if part in used]
 
 
 def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> Report:
@@ -82,7 +78,7 @@ def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> 
                 parts[title] = module.sections(work.dataset, work.analysis, rows)
         except DataError as error:
             failures.append(f"{title} could not be computed. {error}")
-    return Report(work.dataset.name, _about(work), parts, _settings(work.analysis, rows), tuple(failures))
+    return Report(work.dataset.name, _origin(work), parts, _settings(work.analysis, rows), tuple(failures))
 
 
 def report_html(report: Report) -> bytes:
@@ -95,15 +91,12 @@ def report_html(report: Report) -> bytes:
 
 
 def _table_html(table: pd.DataFrame) -> str:
-    counted_only = table.index.name is None and pd.api.types.is_integer_dtype(table.index)
-    return table.to_html(index=not counted_only, border=0, na_rep="", float_format="{:.4g}".format, escape=True)
+    return flat(table).to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format, escape=True)
 
 
-def _about(work: Work) -> tuple[str, ...]:
-    dataset, sample = work.dataset, SAMPLES.get(work.analysis.sample or "")
-    rows, labels = dataset.labels.shape
-    origin = sample.credit if sample else f"Read from {', '.join(source.name for source in work.sources)}."
-    return f"{rows:,} rows, {dataset.features.shape[1]:,} feature columns and {labels:,} labels.", origin
+def _origin(work: Work) -> str:
+    sample = SAMPLES.get(work.analysis.sample or "")
+    return sample.credit if sample else f"Read from {', '.join(source.name for source in work.sources)}."
 
 
 def _settings(analysis: Analysis, rows: bool) -> pd.DataFrame:
@@ -112,6 +105,6 @@ def _settings(analysis: Analysis, rows: bool) -> pd.DataFrame:
         if path in ROW_SETTINGS and not rows
         else json.dumps(value, ensure_ascii=False)
         for path, value in flatten(analysis.but(sources=(), tabs={})).items()
-        if value not in (None, [], {})
+        if value not in (None, "", [], {})
     }
     return pd.Series(values, name="value").rename_axis("setting").to_frame()

@@ -16,7 +16,7 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_TITLE = 1_048_576, 16_384, 31
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that would start a formula gets a leading apostrophe."""
-    table = _flat(frame)
+    table = flat(frame)
     header = [_inert(name) for name in table.columns]
     for j, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
@@ -29,7 +29,7 @@ def excel_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
         for title, frame in zip(_sheet_titles(list(sheets)), sheets.values(), strict=True):
-            table = _flat(frame)
+            table = flat(frame)
             if not fits_excel(frame):
                 raise DataError(f"{title} has more rows or columns than an Excel sheet holds. Download it as CSV.")
             sheet = writer.book.add_worksheet(title)
@@ -48,7 +48,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
     return sheet.write_string(row, column, text, *style) if text else 0
 
 
-def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+def flat(frame: pd.DataFrame) -> pd.DataFrame:
     """One header row, with the index as leading columns unless it only counts the rows."""
     table = frame.copy(deep=False)
     if isinstance(table.columns, pd.MultiIndex):

@@ -34,10 +34,10 @@ class _Visits(TTLCache[str, Visit]):
 
 
 class Keeper:
-    """Past `most_bytes` of uploaded files, the visits that have been idle longest go first."""
+    """Past `most_bytes` of uploaded data, the visits that have been idle longest go first."""
 
     def __init__(self, most_bytes: int = KEPT_BYTES, clock: Callable[[], float] = time.time) -> None:
-        self._visits = _Visits(most_bytes, KEPT_HOURS * 3600, clock, lambda visit: visit.bytes_held() + LEAST_BYTES)
+        self._visits = _Visits(most_bytes, KEPT_HOURS * 3600, clock, lambda visit: min(_size(visit), most_bytes))
         self._guard = threading.Lock()
 
     def resume(self, token: str | None) -> Visit:
@@ -57,6 +57,12 @@ class Keeper:
             time.sleep(SWEEP_SECONDS)
             with self._guard:
                 self._visits.expire()
+
+
+def _size(visit: Visit) -> int:
+    """The files, and roughly what they take once read: a compressed one can grow many times."""
+    cells = sum(int(work.dataset.features.size) for work in visit.uploads().values())
+    return LEAST_BYTES + visit.bytes_held() + 8 * cells
 
 
 def _forget(visit: Visit) -> None:

@@ -105,8 +105,10 @@ class Visit:
         self._put(work.key, work)
 
     def close(self, key: str) -> None:
-        """Let go of a dataset, its analysis and its results."""
+        """Let go of a dataset, its analysis and its results. What the server opened on returns as it first was."""
         self._release(self.works.pop(key, None))
+        if self.opening and key == self.opening.key:
+            self.adopt(replace(self.opening))
 
     def _put(self, key: str, work: Work) -> None:
         before, self.works[key], self.current = self.works.get(key), work, key

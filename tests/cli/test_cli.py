@@ -62,6 +62,7 @@ def test_wrong_usage_exits_with_2(words, capsys):
     [
         ("inspect nothing.csv", "nothing.csv cannot be opened"),
         ("nothing.csv", "nothing.csv cannot be opened"),
+        ("inspect a.labelweave --labels late", "its own reading choices"),
         ("run a.labelweave --out days.csv", "is a file"),
         ("predict a.labelweave new.csv --model best --out out.csv", "no model called"),
         ("predict a.labelweave new.csv --out new.csv", "one of the input files"),

@@ -67,6 +67,9 @@ def test_each_visitor_gets_their_own_copy_of_what_the_server_opened_on(monkeypat
     first.work.analysis = first.work.analysis.changed("chains.pins", ())
     assert second.work.analysis == Visit.opening.analysis != first.work.analysis
     assert first.work.dataset is second.work.dataset
+    first.adopt(upload(first.token))
+    first.close(first.current)
+    assert first.work.dataset is second.work.dataset
 
 
 def test_a_visit_is_kept_for_its_time_under_its_own_token_only():

@@ -14,8 +14,8 @@ class BenchmarkSettings(Settings):
 
     family: FamilyKey = "chains"
     paper: bool = False
-    datasets: tuple[str, ...] | None = Field(None, max_length=50)
-    methods: tuple[str, ...] | None = Field(None, max_length=50)
+    datasets: tuple[str, ...] | None = Field(default=None, max_length=50)
+    methods: tuple[str, ...] | None = Field(default=None, max_length=50)
     metric: str | None = None
     control: str | None = None
-    level: float = Field(0.1, ge=0.01, le=0.2)
+    level: float = Field(default=0.1, ge=0.01, le=0.2)

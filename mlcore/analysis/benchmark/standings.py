@@ -13,6 +13,8 @@ from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ranks import Ranking, normalised, rank_methods
 
+FEW = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Standings:
@@ -50,7 +52,8 @@ class Standings:
         if best == fastest:
             return table, f"{best} has both the best normalised score and the least time."
         cost = table.at[best, "seconds"] / table.at[fastest, "seconds"]
-        return table, f"{best} has the best normalised score, and takes {cost:.1f} times as long as {fastest}."
+        times = "about" if abs(cost - 1) < 0.05 else f"{cost:.1f} times"
+        return table, f"{best} has the best normalised score, and takes {times} as long as {fastest}."
 
 
 def metric_key(settings: BenchmarkSettings) -> str:
@@ -76,7 +79,7 @@ def standings(plan: Plan, study: Study, settings: BenchmarkSettings) -> Standing
     ranking = None
     if len(ranked) and ranked.shape[1] > 1:
         ranking = rank_methods(ranked, metric.higher_is_better, settings.level)
-    control = "" if ranking is None else settings.control if settings.control in ranked else ranking.mean.index[0]
+    control = str(settings.control if settings.control in ranked else ranking.mean.index[0]) if ranking else ""
     finding = "Ranks need scores of two or more methods on the same dataset."
     if ranking and len(ranked) == 1:
         one = Study(study.cells[study.cells["dataset"] == ranked.index[0]], study.planned)
@@ -100,7 +103,8 @@ def _leader(ranking: Ranking) -> str:
 def _verdict(ranking: Ranking, control: str) -> str:
     test = f"Friedman p = {ranking.p:.2g}"
     if not ranking.p < ranking.level:
-        return f", but there is no clear difference between the methods ({test})."
+        weak = " With so few datasets the test is weak, so look at the scores too." * (len(ranking.ranks) < FEW)
+        return f", but the ranks show no clear difference ({test}).{weak}"
     apart = ranking.differing_from(control)
     behind = [name for name in apart if ranking.mean[name] > ranking.mean[control]]
     ahead = [name for name in apart if name not in behind]

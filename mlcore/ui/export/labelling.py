@@ -22,7 +22,10 @@ def show() -> None:
     model, unlabelled = choose_model(dataset, analysis), int(dataset.labels.unlabelled.sum())
     left, right = st.columns([1, 2.4], gap="large")
     with left:
-        titles = {name: method.title for name, (_, method) in models(dataset, analysis).items()}
+        titles = {
+            name: f"Top-down: {method.title}" if name.startswith("topdown") else method.title
+            for name, (_, method) in models(dataset, analysis).items()
+        }
         widgets.choose("Model", "export.model", titles, help="Each uses the settings on its own page.")
         sources = _new_rows()
     with right:

@@ -56,10 +56,17 @@ def mistakes_spread() -> None:
         )
         harm = lessons.knocked_over(lessons.traced(problem, row, (first,)))
         question = f"If the first link got {quoted(first)} wrong, how many later answers would change?"
-        flipped = []
+        flipped: list[str] = []
         if frame.guess(question, [str(count) for count in range(len(TRUE_ORDER))], str(harm)):
-            keep = {"key": "flips", "persist_state": "session", "selection_mode": "multi", "wrap": True}
-            flipped = st.pills("Make these links answer the other way", TRUE_ORDER, default=[first], **keep)
+            flipped = st.pills(
+                "Make these links answer the other way",
+                TRUE_ORDER,
+                selection_mode="multi",
+                default=[first],
+                wrap=True,
+                key="flips",
+                persist_state="session",
+            )
     with right:
         trace = lessons.traced(problem, row, tuple(flipped))
         text.finding(trace.finding)

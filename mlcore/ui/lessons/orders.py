@@ -31,8 +31,13 @@ def count_pairs() -> None:
         revealed = frame.guess(f"Which label is most often on with {quoted(second)}?", others, first)
         if revealed:
             measures = {key: orders.MEASURES[key] for key in ("joint", "agreement", "jaccard")}
-            keep = {"key": "lesson measure", "persist_state": "session", "format_func": measures.__getitem__}
-            measure = st.selectbox("What counts as together", list(measures), **keep)
+            measure = st.selectbox(
+                "What counts as together",
+                list(measures),
+                format_func=measures.__getitem__,
+                key="together",
+                persist_state="session",
+            )
     with right:
         if revealed:
             matrix = pairs.matrix(days, measure, "gcc", "none", Rule())
