@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge
+from tqdm import tqdm
 
-from benchmarks.common import best_time, files, print_table
+from benchmarks.common import best_time, files, in_fresh_process, print_table
+from benchmarks.scale import generated
 from mlcore import ILDLR, Dataset, load_sample, read_dataset
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.incomplete.methods import IncompleteMethod
+from mlcore.analysis.incomplete.recovery import recover
 from mlcore.analysis.incomplete.settings import Mask
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.evaluation.folds import split_off
@@ -42,20 +45,25 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
     return peak / 1e6
 
 
-def against_ridge() -> None:
+def sift() -> tuple[np.ndarray, np.ndarray]:
     dataset = flat("corel5k-sift")
     train = dataset.split == "train"
-    X, Y = np.asarray(dataset.X)[train], half_hidden(dataset.labels.dense()[train])
+    return np.asarray(dataset.X)[train], half_hidden(dataset.labels.dense()[train])
+
+
+def fit_sift() -> float:
+    return best_time(partial(ILDLR().fit, *sift()))
+
+
+def against_ridge() -> None:
+    X, Y = sift()
     peer = best_time(lambda: [Ridge().fit(X[y == y], y[y == y]) for y in Y.T])
-    fit = partial(ILDLR().fit, X, Y)
-    ours = best_time(fit)
-    row = {"Ridge per label (s)": peer, "ILDLR, tuned (s)": ours, "Ratio": peer / ours, "MB": peak_megabytes(fit)}
+    ours, megabytes = in_fresh_process(fit_sift)
+    row = {"Ridge per label (s)": peer, "ILDLR, tuned (s)": ours, "Ratio": peer / ours, "Process peak (MB)": megabytes}
     print_table("corel5k-sift, half the cells hidden", [row])
 
 
 def first_result() -> None:
-    from mlcore.analysis.incomplete.recovery import recover
-
     def compute(name: str) -> None:
         forget()
         analysis = Analysis()
@@ -66,10 +74,8 @@ def first_result() -> None:
 
 
 def growth() -> None:
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(100_000, 100))
-    latent = X @ rng.normal(size=(100, 30)) / 10 + rng.normal(size=(len(X), 4)) @ rng.normal(size=(4, 30)) / 2
-    Y = half_hidden((latent + rng.normal(size=latent.shape) / 2 > 1.5).astype(float))
+    dataset = generated(100_000, 100, 30)
+    X, Y = dataset.X, half_hidden(dataset.labels.dense())
     rows = []
     for method in (ILDLR, BinaryRelevance, BlankMeansNo, CPLST, FastTag, MLRGL):
         fits = [partial(method().fit, X[:n], Y[:n]) for n in (10_000, 100_000)]
@@ -81,7 +87,7 @@ def growth() -> None:
 
 def accuracy() -> None:
     rows = []
-    for name in (*DESIGNED_ON, *OTHERS):
+    for name in tqdm((*DESIGNED_ON, *OTHERS)):
         dataset, row = flat(name), {"Data": name}
         for kind in ("br", "ildlr"):
             method, runs = IncompleteMethod(kind=kind, mask=Mask()), []
@@ -90,7 +96,6 @@ def accuracy() -> None:
                 runs.append(method.evaluate(Problem(dataset, train, test, seed), train, test))
             means = pd.DataFrame(runs).mean()
             row |= {f"{method.title} {key}": f"{means[key]:.3f}" for key in ("hidden_ap", "micro_f1", "new_ap")}
-        print(row, file=sys.stderr)
         rows.append(row)
     print_table("Trained on 60% of the rows with half the cells hidden; mean of five splits and masks", rows)
 

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,11 @@ class Gaussian(Linear):
     theta: np.ndarray
     phi: np.ndarray
     precision: np.ndarray
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        """C in the labels' own units."""
+        return np.linalg.inv(self.precision) * np.outer(self.scale, self.scale)
 
     def given(self, scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
         tol = ROUGH if scores.dtype == np.float32 else 1e-6
@@ -119,8 +125,7 @@ class ILDLR(Completer):
         model, columns = self.model_, np.flatnonzero(self.learned_)
         j, surprise = np.searchsorted(columns, label), Y[0, columns] - scores[0]
         others = np.flatnonzero(~np.isnan(surprise) & (columns != label))
-        covariance = np.linalg.inv(model.precision) * np.outer(model.scale, model.scale)
-        slopes = np.linalg.solve(covariance[np.ix_(others, others)], covariance[others, j])
+        slopes = np.linalg.solve(model.covariance[np.ix_(others, others)], model.covariance[others, j])
         parts[columns[others]] = slopes * surprise[others]
         usual = float(self.mean_ @ model.weights[:, j] + model.intercept[j])
         unusual = np.ravel(dense(self._features(x))) - self.mean_

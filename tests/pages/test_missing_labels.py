@@ -1,6 +1,11 @@
+import pandas as pd
 import pytest
 
+from mlcore.data.dataset import Dataset
+from mlcore.data.labels import Labels
 from mlcore.ui.lessons.blanks import LESSON
+from mlcore.ui.visit import Visit
+from tests.incomplete.planted import correlated_labels
 from tests.pages.harness import open_page, settle, words
 
 
@@ -68,3 +73,18 @@ def test_the_lessons_computed_answers_bear_out_its_story(step, answer):
     open_tab(app, f"step of {LESSON.page}", step)
     app.radio[0].set_value(answer)
     assert "Right." in words(settle(app))
+
+
+@pytest.mark.parametrize(("rows", "labels"), [(40, 1), (6, 3)])
+def test_small_data_with_its_own_blanks_works_in_every_tab(rows, labels):
+    X, _, Y = correlated_labels(rows, 2, labels, hidden=0.15)
+    names = ["<b>a</b>", "=1", "2"][:labels]
+    visit = Visit(current="planted_chain")
+    visit.work.dataset = Dataset(
+        "small", pd.DataFrame(X).add_prefix("x"), Labels.of(Y, names), pd.RangeIndex(rows).astype(str)
+    )
+    app = open_page("missing_labels", visit)
+    assert "hidden cell" in words(app)
+    assert "correlate by" in words(open_tab(app, "incomplete", "What ILDLR learned"))
+    assert "More likely on than off" in words(open_tab(app, "incomplete", "Review your labels"))
+    assert "on new rows" in words(open_tab(app, "incomplete", "Compare methods"))

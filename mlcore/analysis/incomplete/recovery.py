@@ -117,7 +117,7 @@ def reasons(recovery: Recovery, cell: Cell) -> Reasons:
     i, j = recovery.row_names.get_loc(cell[0]), recovery.label_names.get_loc(cell[1])
     shown, truth, model = recovery.labels.shown[i], recovery.labels.truth[i, j], recovery.model
     found = model.explain(recovery.X[[i]], shown, j)
-    others = label_parts(found.labels, shown, recovery.label_names)
+    others = pd.Series(label_parts(found.labels, shown, recovery.label_names), dtype=float)
     others = others.iloc[np.argsort(-others.abs().to_numpy(), kind="stable")]
     named = min(int((others.abs() >= LEAST_NAMED).sum()), NAMED_REASONS)
     parts = {"Usual rate": found.usual, "Features": found.features.sum(), **others.iloc[:named]}
@@ -139,11 +139,9 @@ def reasons(recovery: Recovery, cell: Cell) -> Reasons:
     return Reasons(pd.Series(parts, dtype=float), cut, finding)
 
 
-def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> pd.Series:
+def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> dict[str, float]:
     """What a row's known labels add to a score, each under a name such as "rain is on"."""
-    return pd.Series(
-        {f"{names[k]} is {'on' if row[k] else 'off'}": parts[k] for k in np.flatnonzero(parts)}, dtype=float
-    )
+    return {f"{names[k]} is {'on' if row[k] else 'off'}": parts[k] for k in np.flatnonzero(parts)}
 
 
 @memo

@@ -3,6 +3,7 @@
 Each row is scored by a model that saw neither it nor its group, and each cell from the rest of its row.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
 from mlcore.runtime.threads import thread_map
 
-FOLDS = 5
+MOST_FOLDS = 5
 LISTED = 300
 BIN_CELLS, MOST_BINS = 50, 20_000
 LEAST_REASON = 0.05
@@ -51,8 +52,9 @@ def review(problem: Problem, priors: Priors) -> Review:
     dataset, labelled = problem.dataset, problem.labelled
     check_size(*dataset.labels.shape)
     Y = dataset.labels.dense(np.float32)
-    fold = np.arange(dataset.n_rows) % FOLDS
-    fold[labelled] = assign_folds(Y[labelled], FOLDS, problem.groups(labelled), problem.seed)
+    folds = min(problem.folds, MOST_FOLDS)
+    fold = np.arange(dataset.n_rows) % folds
+    fold[labelled] = assign_folds(Y[labelled], folds, problem.groups(labelled), problem.seed)
     scores = np.empty_like(Y)
 
     def score_fold(k: int) -> Fitted:
@@ -64,7 +66,7 @@ def review(problem: Problem, priors: Priors) -> Review:
         return fitted
 
     with step(0, 0.9):
-        models = thread_map(score_fold, range(FOLDS), "Scoring each row with a model that has not seen it")
+        models = thread_map(score_fold, range(folds), "Scoring each row with a model that has not seen it")
     scores[:, dataset.labels.known == 0] = np.nan
     probability = calibrated(scores, np.where(np.isin(np.arange(len(Y)), labelled)[:, None], Y, np.nan))
 
@@ -142,6 +144,6 @@ def _reasons(fitted: Fitted, dataset: Dataset, Y: np.ndarray, rows: np.ndarray, 
         found = fitted.model.explain(X[[at]], Y[i], j)
         parts = label_parts(found.labels, Y[i], fitted.label_names)
         parts[f"features such as “{features[found.features.argmax()]}”"] = found.features.sum()
-        pushes = "; ".join(f"{value:+.2f} {name}" for name, value in parts[parts >= LEAST_REASON].nlargest(3).items())
-        reasons.append(pushes or f"{found.usual:.2f} as usual")
+        pushes = [f"{value:+.2f} {name}" for name, value in Counter(parts).most_common(3) if value >= LEAST_REASON]
+        reasons.append("; ".join(pushes) or f"{found.usual:.2f} as usual")
     return reasons
