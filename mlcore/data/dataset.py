@@ -67,7 +67,7 @@ class Dataset:
         """The names of the columns of `X`."""
         return self._encoded[1]
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         """The feature columns as read."""
         if isinstance(self.features, pd.DataFrame):

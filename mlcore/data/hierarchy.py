@@ -93,9 +93,11 @@ def ancestor_matrix(graph: nx.DiGraph, names: Sequence[str]) -> sparse.csr_array
     """Boolean, names × names: [i, j] says that j is i or an ancestor of i."""
     position = {name: j for j, name in enumerate(names)}
     above: dict[str, set[int]] = {}
+    links = 0
     for node in nx.topological_sort(graph):
         own = {position[node]} if node in position else set()
         above[node] = own.union(*(above[parent] for parent in graph.pred[node]))
+        limits.check("ancestor links", links := links + len(above[node]), "The hierarchy")
     rows = [sorted(above[name]) for name in names]
     indices = np.fromiter(chain.from_iterable(rows), np.int32)
     indptr = np.cumsum([0, *map(len, rows)])
@@ -114,6 +116,7 @@ def close_upward(labels: Labels, graph: nx.DiGraph) -> Labels:
         raise DataError(f"The hierarchy has no class {listed(outside)}.")
     ancestors = ancestor_matrix(graph, names)
     given = np.array([position[name] for name in labels.names], dtype=np.intp)
+    limits.check("filled cells", int(labels.positives @ np.diff(ancestors.indptr)[given]), "The closed hierarchy")
     on = labels.on @ ancestors[given]
     unknown = sparse.csr_array(on.shape, dtype=bool)
     if labels.unknown.nnz:

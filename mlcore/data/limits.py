@@ -13,6 +13,7 @@ LIMITS = {
     "labels": 50_000,
     "ontology terms": 500_000,
     "levels": 100,
+    "ancestor links": 10_000_000,
 }
 ALWAYS_UNPACKED = 200_000_000
 MOST_RATIO = 200

@@ -135,7 +135,7 @@ def _values(column: pd.Series) -> str:
     if not len(cells):
         return "all missing"
     if kind == "number":
-        about = f"{cells.min():.6g} to {cells.max():.6g}, mean {cells.mean():.6g}"
+        about = f"{cells.min():.6g} to {cells.max():.6g}, mean {(cells / len(cells)).sum():.6g}"
     elif kind == "date":
         about = " to ".join(np.datetime_as_string(cells.agg(["min", "max"]).to_numpy(), "D"))
     else:

@@ -214,8 +214,9 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def sparse_frame(matrix: sparse.csr_array, names: Sequence[str]) -> pd.DataFrame:
     """A DataFrame of sparse columns whose omitted cells are 0. pandas' own `from_spmatrix` makes them NaN."""
-    columns = matrix.tocsc()
-    arrays = [pd.arrays.SparseArray.from_spmatrix(columns[:, [j]]) for j in range(len(names))]
+    zero_filled = pd.SparseDtype(float, 0.0)
+    columns = (column.array for _, column in pd.DataFrame.sparse.from_spmatrix(matrix).items())
+    arrays = [pd.arrays.SparseArray(column.sp_values, column.sp_index, dtype=zero_filled) for column in columns]
     return pd.DataFrame(dict(zip(names, arrays, strict=True)), index=pd.RangeIndex(matrix.shape[0]), copy=False)
 
 

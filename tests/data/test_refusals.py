@@ -11,7 +11,7 @@ import xlsxwriter
 
 from mlcore import DataError
 from mlcore.data import limits
-from tests.data.files import mat, mat73, read, written, zipped
+from tests.data.files import mat, mat73, read, workbook, written, zipped
 
 HEAD = "@relation 'a: -C 1'\n@attribute a {0,1}\n@attribute x real\n@data\n"
 GOOD = "x,a,b\n.1,1,0\n.2,0,1\n.3,1,1\n"
@@ -68,11 +68,9 @@ def far_cell(buffer):
         sheet.write("XFD1048576", 1)
 
 
-def unquoted_far_cell():
-    with zipfile.ZipFile(io.BytesIO(written(far_cell))) as book:
-        return zipped(
-            {name: book.read(name).replace(b' r="XFD1048576"', b"\nr = 'xfd1048576'") for name in book.namelist()}
-        )
+def edited(book, old, new):
+    with zipfile.ZipFile(io.BytesIO(book)) as archive:
+        return {"a.xlsx": zipped({name: archive.read(name).replace(old, new) for name in archive.namelist()})}
 
 
 def huge_v5():
@@ -87,7 +85,10 @@ SWOLLEN = {
     "zip": lambda: {"a.zip": zipped({"a.csv": ZEROS})},
     "workbook": lambda: {"a.xlsx": zipped({"xl/workbook.xml": ZEROS})},
     "far cell": lambda: {"a.xlsx": written(far_cell)},
-    "far cell, written oddly": lambda: {"a.xlsx": unquoted_far_cell()},
+    "far cell, written oddly": lambda: edited(written(far_cell), b' r="XFD1048576"', b"\nr = 'xfd1048576'"),
+    "shared string": lambda: {"a.xlsx": workbook(a=pd.DataFrame({"a": ["x" * 30_000] * 1000}))},
+    "string count": lambda: edited(workbook(a=pd.DataFrame({"a": [1]})), b'uniqueCount="', b'uniqueCount="9999999999'),
+    "one long line": lambda: {"a.csv": "," * 1_000_000},
     "parquet": lambda: {"a.parquet": pd.DataFrame({"a": pd.Categorical(["x" * 5000] * 5000)}).to_parquet()},
     "mat": lambda: {"a.mat": huge_v5()},
     "mat cells": lambda: {"a.mat": mat(True, s={"data": np.zeros((2500, 1000))})},

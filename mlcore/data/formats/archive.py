@@ -11,7 +11,7 @@ from mlcore.data import limits
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.source import Source
 
-_CLUTTER = re.compile(r"(.*/)?(__MACOSX/.*|\.[^/]*|(readme|licen[sc]e)[^/]*|[^/]*\.(md|pdf|names))", re.I)
+_CLUTTER = re.compile(r"\..*|(readme|licen[sc]e)(\.\w+)?|.*\.(md|pdf|names)", re.I)
 
 
 def is_clutter(name: str) -> bool:
@@ -31,7 +31,9 @@ def unpack(sources: Iterable[Source]) -> list[Source]:
             if source.content.startswith(b"\x1f\x8b"):
                 opened.append(_gunzip(source, before))
             elif source.content.startswith(b"PK\x03\x04") and not is_workbook(source):
-                opened += members(source, before)
+                if not (found := [file for file in members(source, before) if not is_clutter(file.name)]):
+                    raise DataError(f"{source.name} holds no data file. Check that it is the right archive.")
+                opened += found
             else:
                 opened.append(source)
             limits.check("files", len(opened), "The upload")
@@ -56,14 +58,12 @@ def members(source: Source, before: int = 0) -> list[Source]:
         limits.check("unpacked bytes", before + size, source.name)
         found = []
         for entry in entries:
-            if entry.is_dir() or is_clutter(entry.filename):
+            if entry.is_dir():
                 continue
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
                 raise DataError(f"{source.name} uses a compression other than Deflate. Zip it again, or unpack it.")
             with archive.open(entry) as member:
                 found.append(Source(PurePosixPath(entry.filename).name, member.read(entry.file_size + 1)))
-    if not found:
-        raise DataError(f"{source.name} holds no data file. Check that it is the right archive.")
     return found
 
 

@@ -61,6 +61,7 @@ def read_arff(text: str, file: str, log: Log) -> Table:
     matrix = None
     if is_sparse:
         limits.check_dense(n_rows, len(others), file)
+        limits.check_unpacked(8 * n_rows * len(others), len(text), file)
         whole = sparse.csr_array((values, cells.columns, cells.starts), shape=(n_rows, len(names)))
         matrix, codes = whole[:, np.flatnonzero(plain)], whole[:, others].toarray()
         matrix.eliminate_zeros()

@@ -27,6 +27,10 @@ def read_delimited(text: str, file: str, log: Log) -> Table:
     if text.startswith("```"):
         raise DataError(f"{file}, line 1 is a code fence (```), not a row of the table. Remove the fence lines.")
     delimiter = _delimiter(text, file, log)
+    if (widest := max(line.count(delimiter) for line in islice(_lines(text), HEAD_ROWS))) > 10 * limits.LIMITS[
+        "columns"
+    ]:
+        limits.check("columns", widest + 1, file)  # before the line is cut up; some may be inside quotes
     if f"{delimiter} " in next(_lines(text)) and '"' in text:
         text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])', "", text)
     records = list(islice(_records(text, delimiter, file), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))

@@ -1,5 +1,6 @@
 """Bytes as text, and text as arrays of tokens."""
 
+import logging
 import unicodedata
 from collections.abc import Callable
 
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from bs4.dammit import UnicodeDammit
 
 from mlcore.data import limits
-from mlcore.data.errors import DataError, quoted
+from mlcore.data.errors import DataError, Question, quoted
 from mlcore.data.reading import Log
 from mlcore.data.source import Source
 
@@ -24,6 +25,7 @@ ENCODINGS = {
     "euc-kr": "Korean (EUC-KR)",
     "utf-16le": "UTF-16",
 }
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # its one warning is a Question here
 
 
 def decode(source: Source, log: Log) -> str:
@@ -37,6 +39,9 @@ def decode(source: Source, log: Log) -> str:
             f"{source.name}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
             "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
         )
+    if decoded.contains_replacement_characters:
+        question = f"{source.name} is binary, damaged, or text in an unusual encoding. Which encoding does it have?"
+        raise Question(question, "encoding", ENCODINGS)
     if not text or text.isspace():
         raise DataError(f"{source.name} is empty. Save or download it again.")
     if chosen or encoding != "utf-8":

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
@@ -15,12 +16,15 @@ from mlcore.data.source import Source
 from mlcore.data.table import Table
 
 _CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
+_SHARED = re.compile(rb"""t=["']s["'][^<]{0,200}<(?:\w+:)?v>([0-9]{1,9})<""")
 _BYTES_PER_CELL = 32
 
 
 def read_workbook(source: Source, log: Log) -> Table:
     file = source.name
-    _check_extent(source)
+    parts = members(source)
+    _check_extent(parts, file)
+    _check_strings(parts, source)
     with refusing(file, "an Excel workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -38,9 +42,9 @@ def read_workbook(source: Source, log: Log) -> Table:
     return tidy(Table(file, frame, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
 
 
-def _check_extent(source: Source) -> None:
+def _check_extent(parts: list[Source], file: str) -> None:
     """calamine lays out the whole rectangle of a sheet, so one far cell in a small file could take all memory."""
-    for member in members(source):
+    for member in parts:
         letters, height = set(), 0
         for match in _CELL.finditer(member.content) if b"sheetData" in member.content else ():
             if match[1]:
@@ -50,9 +54,21 @@ def _check_extent(source: Source) -> None:
         width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
         if _BYTES_PER_CELL * height * width > max(limits.ALWAYS_UNPACKED, 10 * len(member.content)):
             raise DataError(
-                f"{source.name} has a mostly empty sheet that reaches to column {last.decode()} and row {height:,}. "
+                f"{file} has a mostly empty sheet that reaches to column {last.decode()} and row {height:,}. "
                 "Delete the stray cells, or save the sheet as CSV."
             )
+
+
+def _check_strings(parts: list[Source], source: Source) -> None:
+    """A shared string is copied into every cell that uses it, and room is made for as many as are declared."""
+    shared = b"".join(part.content for part in parts if part.name.lower() == "sharedstrings.xml")
+    sizes = [len(item) for item in re.split(rb"<(?:\w+:)?si[\s/>]", shared)[1:]]
+    declared = re.findall(rb"""uniqueCount\s*=\s*["']\+?0*([0-9]{1,30})""", shared)
+    total = _BYTES_PER_CELL * max(map(int, declared), default=0)
+    if max(sizes, default=0) > 200:
+        uses = Counter(int(match[1]) for part in parts for match in _SHARED.finditer(part.content))
+        total += sum(sizes[i] * count for i, count in uses.items() if i < len(sizes))
+    limits.check_unpacked(total, len(source.content), source.name)
 
 
 def _choose(sizes: dict[str, tuple[int, int]], file: str, log: Log) -> str:
