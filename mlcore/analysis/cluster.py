@@ -19,7 +19,7 @@ def on_cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise DataError("A cluster needs the optional extra: pip install 'labelweave[dask]'.") from None
+        raise DataError("A cluster needs Labelweave's dask extra. Add it with: pip install distributed") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

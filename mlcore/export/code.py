@@ -7,7 +7,7 @@ from mlcore.analysis.export.labelling import Model
 from mlcore.analysis.work import Work
 from mlcore.chains.orders import order_positions
 
-WIDTH = 100
+WIDTH = 76
 
 _REPRODUCE = """\
 from mlcore import {loader}

@@ -21,6 +21,8 @@ def flatten(settings: Settings) -> dict[str, Any]:
     for name, value in settings.model_dump(mode="json").items():
         if isinstance(inner := getattr(settings, name), Settings):
             found |= {f"{name}.{path}": leaf for path, leaf in flatten(inner).items()}
+        elif isinstance(value, dict):
+            found |= {f"{name}.{key}": leaf for key, leaf in value.items()}
         else:
             found[name] = value
     return found
@@ -42,8 +44,13 @@ def from_query(query: Mapping[str, str], start: Analysis) -> tuple[Analysis, lis
     """`start` with the query's settings, and the paths whose values were refused. Other parameters are ignored."""
     analysis, refused = start, []
     for path in filter(_in_links, query):
+        field, _, key = path.partition(".")
+        value = _read(query[path])
         try:
-            analysis = analysis.changed(path, _read(query[path]))
+            if key and isinstance(entries := analysis.at(field), dict):
+                analysis = analysis.changed(field, entries | {key: value})
+            else:
+                analysis = analysis.changed(path, value)
         except (ValidationError, AttributeError, TypeError):
             refused.append(path)
     return analysis, refused

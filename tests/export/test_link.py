@@ -23,7 +23,7 @@ def test_a_link_names_only_what_changed():
 
 
 def test_a_link_restores_every_decision():
-    analysis = decided(sample_work("planted_chain")).analysis
+    analysis = decided(sample_work("planted_chain")).analysis.but(tabs={"learn": "2", "a.b": "c"})
     assert through_a_url(analysis) == (analysis, [])
 
 

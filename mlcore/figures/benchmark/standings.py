@@ -30,7 +30,7 @@ def critical_difference_chart(standings: Standings) -> Chart:
         "hovertemplate": "%{y}: mean rank %{x:.2f}<extra></extra>",
         "cliponaxis": False,
     }
-    left, right = 0.8, len(mean) + 0.4
+    left, right = 1 - 0.05 * len(mean), 1.1 * len(mean)
     low, high = max(mean[control] - ranking.critical, left), min(mean[control] + ranking.critical, right)
     band = {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     note = f"Shaded: within the critical difference ({ranking.critical:.3f}) of {safe(control)}"
@@ -104,7 +104,9 @@ def trade_off_chart(standings: Standings) -> Chart:
 
 
 def _marker(position: int, size: int) -> dict[str, Any]:
-    return {"size": size, "symbol": SYMBOLS[position % len(SYMBOLS)], "color": PALETTE[position % len(PALETTE)]}
+    """Each round of the symbols starts on the next colour, so that no two methods look alike."""
+    turn, symbol = divmod(position, len(SYMBOLS))
+    return {"size": size, "symbol": SYMBOLS[symbol], "color": PALETTE[(symbol + turn) % len(PALETTE)]}
 
 
 def _corner(text: str) -> dict[str, Any]:

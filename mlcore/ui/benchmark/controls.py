@@ -36,8 +36,9 @@ def show() -> None:
         help="Files that you open on the Data page appear here.",
         **widgets.bound("benchmark.datasets", chosen_datasets(visit.work, visit.works)),
     )
+    st.toggle("Follow the paper's protocol", **widgets.bound("benchmark.paper"))
     if settings.paper:
-        text.caption(f"{kind.paper.about} Methods: {', '.join(method.title for method in kind.paper.methods)}.")
+        text.caption(f"{kind.paper.about} It compares {len(kind.paper.methods)} methods.")
     else:
         methods = kind.methods(analysis)
         st.multiselect(
@@ -48,6 +49,5 @@ def show() -> None:
             help="Each runs with the settings on its own page.",
             **widgets.bound("benchmark.methods", chosen_methods(analysis)),
         )
-    st.toggle("Follow the paper's protocol", **widgets.bound("benchmark.paper"))
     metrics = {key: metric.title for key, metric in kind.metrics.items()}
     widgets.choose("Score", "benchmark.metric", metrics, help=kind.metrics[metric_key(settings)].about)

@@ -34,7 +34,7 @@ def show() -> None:
         else:
             jobs.discard(JOB)
             text.finding("Every row of this dataset has labels. Upload new rows to have them labelled.")
-    with left:
+    with left if sources or unlabelled else right:
         _quality(model, wanted=not (sources or unlabelled))
 
 
