@@ -28,7 +28,8 @@ with st.container():
 found = jobs.compute("Counting labels", profile, dataset)
 if found is None:
     st.stop()
-label = analysis.label if analysis.label in found.names else None
+titles = dict(zip(dataset.labels.names, found.names, strict=True))
+label = analysis.label if analysis.label in titles else None
 figures = {
     "Rows": (f"{dataset.n_rows:,}", f"{found.labelled:,} of them are labelled."),
     "Features": (f"{dataset.features.shape[1]:,}", "Columns, before categories and text are encoded."),
@@ -50,25 +51,31 @@ for place, (title, (value, meaning)) in zip(st.columns(len(figures)), figures.it
 text.finding(found.spread)
 picture, side = st.columns([3, 2], gap="medium")
 with picture:
-    chart = frequency_chart(found, label)
-    charts.show(chart, "label-counts", lambda point: state.change("label", chart.table.index[point["point_index"]]))
+    chart = frequency_chart(found, titles.get(label or ""))
+    by_title = {title: name for name, title in titles.items()}
+    charts.show(
+        chart, "label-counts", lambda point: state.change("label", by_title[chart.table.index[point["point_index"]]])
+    )
 with side:
     charts.show(per_row_chart(found), "labels-per-row")
     if len(found.names) > NAMED_LABELS:
         charts.show(tail_chart(found), "all-labels")
+with picture if len(found.names) > NAMED_LABELS else side:
     for line in [f"{title}: {fact}." for title, fact in structure(dataset).items()] + remarks(found):
         text.caption(line)
     if not (found.never_on or found.always_on or found.duplicates):
         text.caption("No label is constant, and no two are identical.")
-    st.page_link("pages/cooccurrence.py", label="Next: which labels go together?", icon=":material/arrow_forward:")
+side.page_link("pages/cooccurrence.py", label="Next: which labels go together?", icon=":material/arrow_forward:")
 
 
 def rows() -> None:
     found = profile(dataset)
     chosen = widgets.bound("label", label)
-    st.selectbox("Only rows with the label", found.names, None, placeholder="Any label", width=380, **chosen)
+    st.selectbox(
+        "Only rows with the label", list(titles), None, titles.__getitem__, placeholder="Any label", width=380, **chosen
+    )
     table = first_rows(dataset, label)
-    total = dataset.n_rows if label is None else found.positives[found.names.index(label)]
+    total = dataset.n_rows if label is None else found.positives[dataset.labels.names.index(label)]
     cut = f" and the first {SHOWN_FEATURES} features" if dataset.features.shape[1] > SHOWN_FEATURES else ""
     text.caption(
         f"{len(table):,} of {total:,} rows{cut}." + " A label with a ? is unknown." * bool(found.unknown_cells)

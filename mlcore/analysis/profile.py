@@ -1,5 +1,7 @@
 """What the Data page and the report say about a dataset."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -16,7 +18,12 @@ SHOWN_FEATURES = 30
 
 @memo
 def profile(dataset: Dataset) -> LabelProfile:
-    return profile_labels(dataset.labels)
+    """The labels' profile. An ontology's ids come after their terms' names."""
+    names = dataset.labels.names
+    if dataset.hierarchy is not None:
+        titles = dict(dataset.hierarchy.nodes(data="name", default=""))
+        names = tuple(name if titles[name] in name else f"{titles[name]} ({name})" for name in names)
+    return profile_labels(replace(dataset.labels, names=names))
 
 
 @memo
@@ -25,7 +32,7 @@ def first_rows(dataset: Dataset, label: str | None = None) -> pd.DataFrame:
     labels = dataset.labels
     rows = np.arange(dataset.n_rows) if label is None else labels.on[:, [labels.names.index(label)]].nonzero()[0]
     rows = rows[:SHOWN_ROWS]
-    names, shown = np.array(labels.names, dtype=object), labels.select(rows)
+    names, shown = np.array(profile(dataset).names, dtype=object), labels.select(rows)
     written = [
         "(not labelled)" if unlabelled else ", ".join([*names[on], *(f"{name}?" for name in names[unknown])])
         for on, unknown, unlabelled in zip(

@@ -35,6 +35,10 @@ def as_taxonomy(table: Table, log: Log) -> Taxonomy | None:
     parents = [
         "" if name not in declared and name.lower() in ("na", "null", "none", "nan", "-") else name for name in parents
     ]
+    spelling: dict[str, str] = {}
+    written = children + parents
+    same = [spelling.setdefault(key, name) for key, name in zip(names.spelling_keys(written), written, strict=True)]
+    children, parents = same[: len(table)], same[len(table) :]
     pairs = list(zip(parents, children, strict=True))
     classes = list(dict.fromkeys(name for pair in pairs for name in pair if name))
     titles = table.text(title).set_axis(children).dropna().to_dict() if title else {}

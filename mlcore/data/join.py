@@ -1,6 +1,6 @@
 """Labels kept apart from the features: in a file of their own, or in a long table of (id, label)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -92,7 +92,9 @@ def _attach(base: Table, ids: pd.Series, other: Table, key: str, has_labels: boo
         if is_long:
             other = _gather(other, key, labels[0], log)
             labels = other.labels or ()
-            rest = [name for name in other.frame if name != key]
+            if beside := [name for name in other.frame if name != key and name not in labels]:
+                log.note(f"Left out, as details of the labels in {other.file}: {listed(beside)}.")
+            rest = list(labels)
         else:
             other = _without_repeats(other, key)
     theirs = pd.Index(other.text(key))
@@ -135,11 +137,11 @@ def _without_repeats(table: Table, key: str) -> Table:
 def _gather(table: Table, key: str, label: str, log: Log) -> Table:
     """A row per id with all its tags. Other columns stay if they never differ within an id."""
     codes, found = pd.factorize(ids_of(table, key))
-    varying = _varying(table, codes, (key, label))
+    varying = list(_varying(table, codes, (key, label)))
     gathered = table.take(np.unique(codes, return_index=True)[1])
     frame = gathered.frame.drop(columns=varying)
     log.note(f"{table.file} is a long table: {len(table):,} rows are gathered into {len(found):,} by {quoted(key)}.")
-    says = [name for name in table.frame if name not in (key, label) and _is_verdict(table, name, varying)]
+    says = [name for name in varying if _is_verdict(table, name)]
     if says:
         tags, tag_names = pd.factorize(table.text(label), sort=True)
         limits.check_dense(len(found), len(tag_names), table.file)
@@ -162,15 +164,19 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
     return replace(gathered, frame=frame, order=(), labels=(label,))
 
 
-def _is_verdict(table: Table, name: str, varying: Sequence[str]) -> bool:
+def _is_verdict(table: Table, name: str) -> bool:
     """Whether a long table's column says yes or no for each (id, label)."""
-    return name in varying and tick_form(table, name) in ("ticks", "mixed", "twos")
+    return tick_form(table, name) in ("ticks", "mixed", "twos")
 
 
-def _varying(table: Table, codes: np.ndarray, but: Sequence[str]) -> list[str]:
+def _varying(table: Table, codes: np.ndarray, but: Sequence[str]) -> Iterator[str]:
     first = np.unique(codes, return_index=True)[1][codes]
-    cells = {name: table.coded(name)[0] for name in table.frame if name not in but}
-    return [name for name, values in cells.items() if (values != values[first]).any()]
+    cells = (
+        (name, table.floats[name] if name in table.floats else table.coded(name)[0])
+        for name in table.columns
+        if name not in but and name not in table.in_matrix
+    )
+    return (name for name, values in cells if not np.array_equal(values, values[first], equal_nan=True))
 
 
 def _gather_alone(table: Table, log: Log) -> tuple[Table, str | None]:
@@ -188,11 +194,11 @@ def _gather_alone(table: Table, log: Log) -> tuple[Table, str | None]:
     codes, found = table.coded(key)
     if len(found) == len(table) or codes.min() < 0:
         return table, None
-    repeated = pd.DataFrame({"id": codes, "label": table.text(chosen[0])}).duplicated().mean()
     is_id = names.says_row_name(key) or key == options.id_column
-    if repeated > 0.1 and not (is_id and len(columns) == 2):
+    varying = (name for name in _varying(table, codes, (key, chosen[0])) if not names.says_index(name))
+    if (other := next(varying, None)) and not (is_id and len(columns) == 3 and _is_verdict(table, other)):
         return table, None
-    varying = [name for name in _varying(table, codes, (key, chosen[0])) if not names.says_index(name)]
-    if len(varying) > (is_id and len(columns) == 3 and _is_verdict(table, varying[0], varying) if varying else 0):
+    repeated = pd.DataFrame({"id": codes, "label": table.coded(chosen[0])[0]}).duplicated().mean()
+    if repeated > 0.1 and not (is_id and len(columns) == 2):
         return table, None
     return _gather(table, key, chosen[0], log), key

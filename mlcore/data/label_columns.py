@@ -11,6 +11,8 @@ from mlcore.data.reading import Log
 from mlcore.data.table import LOOK, Table, is_list, is_whole, kind_of
 from mlcore.data.ticks import BLANK, MARK, MINUS, MORE, OFF, ON, OTHER, TWO, UNKNOWN, codes_of, tally, word_code
 
+_MANY = 20
+
 
 def tick_form(table: Table, name: str) -> str:
     """How far a column is one of ticks: "ticks", "mixed" (with −1 and 0), "twos", "flawed", "empty" or "no"."""
@@ -69,7 +71,10 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[str, ...]:
     others = [columns for columns in candidates[1:] if not set(columns) <= set(best)]
     answers = {columns: f"{counted(len(columns), 'column')}: {listed(columns, 3)}" for columns in [best, *others]}
     text = f"The labels are taken from {answers[best]}."
-    log.note(text, "labels", best, answers if others else {}, doubt=any(len(columns) > 1 for columns in others))
+    doubt = any(len(columns) > 1 or names.says_tags(columns[0]) for columns in others)
+    if len(best) == len(free) > _MANY or 0 < sum(name in table.floats for name in best) < len(best):
+        text, doubt = f"{text} Are they all labels? If some are features, choose the label columns.", True
+    log.note(text, "labels", best, answers if others or doubt else {}, doubt)
     return best
 
 
@@ -90,6 +95,7 @@ def _ranked(table: Table, free: Sequence[str], log: Log) -> list[list[str]]:
     return [
         slots if len(slots) > 1 and 2 * len(set(slots) & set(others)) >= len(slots) else [],
         list(filter(names.says_tags, lists))[-1:],
+        [name for name in named if name in worded and looks.like_paths(table.look(name))][-1:] * (len(ticks) < 3),
         ticks if len(ticks) > 1 else [],
         _level_columns(table, free, others, [name for name in worded if name not in lists]),
         list(filter(names.says_tags, worded))[-1:],

@@ -46,6 +46,10 @@ def like_prose(cells: Sequence[str]) -> bool:
     return words >= 1.5 and len(set(cells)) > (0.3 if words >= 3 else 0.7) * len(cells)
 
 
+def like_paths(cells: Sequence[str]) -> bool:
+    return _mostly([">" in cell or "/" in cell or "::" in cell for cell in cells])
+
+
 def like_lists(cells: Sequence[str]) -> bool:
     """Lists drawn from a shared stock of short tags."""
     if cells and all(map(BRACKETED.fullmatch, cells)):

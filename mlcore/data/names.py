@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 SPLITS = {
@@ -30,6 +31,13 @@ def words(name: str) -> str:
 def folded(name: str) -> str:
     """The same for names that differ only in letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def spelling_keys(names: Iterable[str]) -> list[str]:
+    """`folded` names. A final full stop is dropped where the name also occurs without it."""
+    keys = [folded(name) for name in names]
+    known = set(keys)
+    return [key[:-1] if key.endswith(".") and key[:-1] in known else key for key in keys]
 
 
 def natural(name: str) -> list[tuple[str, int]]:

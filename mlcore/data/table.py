@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -214,9 +214,13 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def sparse_frame(matrix: sparse.csr_array, names: Sequence[str]) -> pd.DataFrame:
     """A DataFrame of sparse columns whose omitted cells are 0. pandas' own `from_spmatrix` makes them NaN."""
-    zero_filled = pd.SparseDtype(float, 0.0)
-    columns = (column.array for _, column in pd.DataFrame.sparse.from_spmatrix(matrix).items())
-    arrays = [pd.arrays.SparseArray(column.sp_values, column.sp_index, dtype=zero_filled) for column in columns]
+    columns = matrix.tocsc()
+    arrays = [
+        pd.arrays.SparseArray.from_indices(
+            columns.data[a:b], indices=columns.indices[a:b], length=matrix.shape[0], fill_value=0.0
+        )
+        for a, b in pairwise(columns.indptr.tolist())
+    ]
     return pd.DataFrame(dict(zip(names, arrays, strict=True)), index=pd.RangeIndex(matrix.shape[0]), copy=False)
 
 

@@ -15,8 +15,8 @@ from mlcore.data import limits
 from mlcore.data.errors import DataError, listed, quoted
 from mlcore.data.formats.arff_header import QUOTED, unquote
 from mlcore.data.labels import Labels
-from mlcore.data.looks import BRACKETED
-from mlcore.data.names import folded, natural
+from mlcore.data.looks import BRACKETED, like_paths
+from mlcore.data.names import folded, natural, spelling_keys
 from mlcore.data.reading import Log
 from mlcore.data.table import TAG_LIST, Table, Taxonomy, arrow, distinct, is_list
 
@@ -47,8 +47,12 @@ def tag_lists(table: Table, name: str, log: Log, single: bool = False) -> pa.Arr
     written = cells.buffers()[2].to_pybytes()
     present = [mark for mark in "|;\n," if mark.encode() in written]
     if separator is None and not single:
-        separator = present[0] if present else " " * _spaced(table.coded(name)[1][:5000].to_pylist())
-        doubt = len(present) > 1 or separator == " "
+        # In "Home > Pots, Pans" the comma is part of a name: what follows it is no path.
+        after_commas = [piece for cell in look for piece in cell.split(",")[1:]]
+        in_names = like_paths(look) and not like_paths(after_commas)
+        marks = [mark for mark in present if mark != "," or not in_names]
+        separator = marks[0] if marks else " " * _spaced(table.coded(name)[1][:5000].to_pylist())
+        doubt = len(present) > bool(marks) or separator == " "
     if separator or present:
         how = f"are split at {_WORDS.get(separator, quoted(separator))}" if separator else "are not split"
         log.note(f"The tags in {quoted(name)} {how}.", "tag_separator", separator or "", SEPARATORS, doubt)
@@ -80,9 +84,7 @@ def read_tags(columns: Sequence[pa.Array], table: Table, log: Log) -> Labels:
     encoded = pa.concat_arrays([lists.flatten() for lists in columns]).fill_null("").dictionary_encode()
     limits.check("labels", len(encoded.dictionary) // 10, table.file)
     codes, written = encoded.indices.to_numpy(), [" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()]
-    keys = written if table.typed else [folded(tag) for tag in written]
-    plain = set() if table.typed else set(keys)
-    keys = [key[:-1] if key.endswith(".") and key[:-1] in plain else key for key in keys]
+    keys = written if table.typed else spelling_keys(written)
     spelling: dict[str, str] = {}
     for j in np.argsort(-np.bincount(codes, minlength=len(keys)), kind="stable"):
         spelling.setdefault(keys[j], written[j])

@@ -118,7 +118,7 @@ def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np
     blank_is_off = _blanks(counts, table.typed, log)
     meaning[blank_is_off, BLANK] = OFF
     empty = (codes == BLANK).all(axis=0) if blank_is_off.any() else np.zeros(len(table), bool)
-    for j in np.flatnonzero((meaning[:, [OFF, ON]] != [OFF, ON]).any(axis=1) | counts[:, TWO:].any(axis=1)):
+    for j in np.flatnonzero((meaning[:, [OFF, ON]] != [OFF, ON]).any(axis=1) | counts[:, TWO:].any(axis=1)).tolist():
         codes[j] = meaning[j][codes[j]]
     unlabelled = (codes == UNKNOWN).all(axis=0)
     codes[:, unlabelled] = OFF

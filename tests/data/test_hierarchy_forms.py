@@ -1,11 +1,12 @@
 import networkx as nx
 import numpy as np
 import pytest
+import xlsxwriter
 
 from mlcore import DataError
 from mlcore.data.hierarchy import close_upward, from_edges, from_paths
 from mlcore.data.labels import Labels
-from tests.data.files import GENES, mat, read, tags_of
+from tests.data.files import GENES, mat, read, tags_of, written
 
 TAGS = "x,tags\n.1,d\n.2,b\n.3,c\n"
 DIAMOND = {("r", "b"), ("r", "c"), ("b", "d"), ("c", "d")}
@@ -19,6 +20,17 @@ def test_ragged_levels_keep_two_others_apart():
     assert read(text, levels=False).hierarchy is None
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows():
+    def write(buffer):
+        with xlsxwriter.Workbook(buffer) as book:
+            sheet = book.add_worksheet()
+            for i, row in enumerate([["x", "Family", "Genus"], [0.1, "", "g"], [0.2, "", "h"], [0.3, "B", "i"]]):
+                sheet.write_row(i, 0, row)
+            sheet.merge_range("B2:B3", "A")
+
+    assert tags_of(read({"a.xlsx": written(write)})) == [{"A", "g"}, {"A", "h"}, {"B", "i"}]
+
+
 @pytest.mark.parametrize("separator", ["/", " > ", "::"])
 def test_paths_in_cells_and_in_names(separator):
     a, b, c = (separator.join(path) for path in (["a", "Other"], ["b", "Other"], ["a", "x", "y"]))
@@ -28,6 +40,12 @@ def test_paths_in_cells_and_in_names(separator):
         assert tags_of(ds) == expected
         assert ds.hierarchy.nodes[a]["name"] == "Other"
         assert set(read(text, path_separator="").labels.names) == {a, b, c}
+
+
+def test_a_comma_inside_a_path_is_part_of_the_name():
+    ds = read('x,sale,new,category\n.1,yes,no,"Home > Pots, Pans"\n.2,no,no,Home > Bath\n')
+    assert ds.labels.names == ("Home", "Home > Bath", "Home > Pots, Pans")
+    assert tags_of(read('x,tags\n.1,"a/b, a/c"\n.2,a/b\n'))[0] == {"a", "a/b", "a/c"}
 
 
 def test_tcp_ip_is_one_name():
@@ -41,6 +59,7 @@ def test_tcp_ip_is_one_name():
     [
         "parent,child\nr,b\nr,c\nb,d\nc,d\n",
         "id,name,parent_id\nr,All,\nb,Bee,r\nc,Sea,r\nd,Dee,b\nd,Dee,c\n",
+        "Parent,Child\nr,b\nR,c\nB ,d\nc.,d\n",
         "r\tb\nr\tc\nb\td\nc\td\n",
     ],
 )

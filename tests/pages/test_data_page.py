@@ -6,7 +6,7 @@ from mlcore.data.options import ReadOptions
 from mlcore.data.samples import SAMPLES
 from mlcore.export.sections.data import sections
 from mlcore.ui.visit import Visit
-from tests.data.files import read, sources
+from tests.data.files import GENES, read, sources
 from tests.pages.harness import open_page, settle, words
 
 TAGS = "id,x,tags\nu,.1,a|b\nv,.2,\nw,.3,b\n"
@@ -73,6 +73,11 @@ def test_labels_are_chosen_as_a_run_of_columns():
     widget(app.button, "Use these labels").click()
     settle(app)
     assert (visit.work.dataset.labels.names, visit.work.dataset.feature_names) == (("c", "d"), ["a", "b"])
+
+
+def test_ontology_terms_go_by_their_names():
+    app, _ = opened(GENES)
+    assert "cell growth (GO:4)" in widget(app.selectbox, "Only rows with the label").options
 
 
 def test_scoring_choices_go_into_the_analysis():

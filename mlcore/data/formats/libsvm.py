@@ -21,13 +21,13 @@ def read_libsvm(text: str, file: str) -> Table:
     declared = [int(count) for count in header.groups()] if header else []
     for what, count in zip(("rows", "sparse features", "labels"), declared, strict=False):
         limits.check(what, count, file)
-    # A row with no label and no feature is a blank line, which scikit-learn would skip.
+    # A row with no label and no feature is a blank line or one space, which scikit-learn would skip.
     rows = {
         number: line.replace(", ", ",") if line.strip() else "0:0"
         for number, line in enumerate(lines, 1)
         if not (header and number == 1)
         and not line.startswith("#")
-        and (line or (header and number <= declared[0] + 1))
+        and (line.strip() or line == " " or (header and number <= declared[0] + 1))
     }
     X, tags = _load(rows, file)
     if header and declared[0] != X.shape[0]:

@@ -1,5 +1,6 @@
 """Bytes as text, and text as arrays of tokens."""
 
+import io
 import logging
 import unicodedata
 from collections.abc import Callable
@@ -46,7 +47,7 @@ def decode(source: Source, log: Log) -> str:
         raise DataError(f"{source.name} is empty. Save or download it again.")
     if chosen or encoding != "utf-8":
         log.note(f"The text is read as {encoding}.", "encoding", encoding, ENCODINGS)
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return unicodedata.normalize("NFC", text)
 
 

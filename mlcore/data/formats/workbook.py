@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
@@ -33,13 +34,25 @@ def read_workbook(source: Source, log: Log) -> Table:
             for title in titles
         }
         title = _choose({title: size for title, size in sizes.items() if all(size)}, file, log)
-        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        rows = sheet.to_python(skip_empty_area=False)
         head = [[cell_text(cell).strip() for cell in row] for row in rows[: HEAD_ROWS + (log.options.header_row or 0)]]
         header, start = find_header(head, file, log)
+        _fill_merged(rows, sheet.merged_cell_ranges or [], start)
         names = column_names(header, len(rows[0]), log)
         arrays = (array_of([None if row[j] == "" else row[j] for row in rows[start:]]) for j in range(len(names)))
         frame = frame_of(dict(zip(names, arrays, strict=True)), file)
     return tidy(Table(file, frame, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], start: int) -> None:
+    """A cell that is merged down over several rows of data holds for each of them."""
+    done: dict[int, int] = {}
+    for (top, column), (bottom, _) in sorted(ranges):
+        if top >= done.get(column, start) and column < len(rows[0]):
+            done[column] = bottom + 1
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
 
 
 def _check_extent(parts: list[Source], file: str) -> None:
