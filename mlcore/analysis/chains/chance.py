@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis.chains.methods import YOURS
 from mlcore.analysis.chains.scoring import BR, Names, scorer, scores
 from mlcore.analysis.chains.settings import Scoring
 from mlcore.analysis.problem import Problem
@@ -47,7 +48,7 @@ def random_accuracies(problem: Problem, scoring: Scoring) -> np.ndarray:
     return found
 
 
-def standing(accuracy: float, random: np.ndarray, name: str = "Your order") -> Standing:
+def standing(accuracy: float, random: np.ndarray, name: str = YOURS) -> Standing:
     """An order is unusual if a random one would do as well, or as badly, at most one time in twenty."""
     above, below = (int(side.sum()) for side in (random < accuracy - 1e-12, random > accuracy + 1e-12))
     count = len(random)
@@ -68,7 +69,7 @@ def cut_effect(problem: Problem, scoring: Scoring, order: Names) -> CutEffect:
         policy = scoring.but(tuned_cut=tuned)
         with step(0, 0.2):
             accuracy[title] = {
-                name: scores(problem, policy, rule).mean() for name, rule in (("Your order", order), (BR, "none"))
+                name: scores(problem, policy, rule).mean() for name, rule in ((YOURS, order), (BR, "none"))
             }
         with step(0.2, 1):
             spread[title] = np.quantile(random_accuracies(problem, policy), [0.05, 0.5, 0.95])

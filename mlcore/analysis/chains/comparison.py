@@ -8,7 +8,7 @@ import pandas as pd
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import scoring as scored
 from mlcore.analysis.chains.editing import current_order
-from mlcore.analysis.chains.methods import PAPER_KINDS, ChainMethod, fitted_to
+from mlcore.analysis.chains.methods import PAPER_KINDS, YOURS, ChainMethod, fitted_to
 from mlcore.analysis.chains.scoring import BR, ENSEMBLE, GCC, NCC, Names
 from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
 from mlcore.analysis.problem import Problem
@@ -21,7 +21,6 @@ from mlcore.runtime.cache import memo
 from mlcore.runtime.digest import digest
 from mlcore.runtime.progress import step, track
 
-YOURS = "Your order"
 COLUMNS = {key: metric.title for key, metric in (FLAT_METRICS | {"seconds": SECONDS}).items()}
 
 

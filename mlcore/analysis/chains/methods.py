@@ -29,6 +29,7 @@ TITLES: dict[Kind, str] = {
     "locc": "LOCC-style",
     "pwrakel": "pwRAkEL-style",
 }
+YOURS = "Your order"
 LEARNERS = {"kernel_ridge": "Kernel ridge", "ridge": "Ridge", "logistic": "Logistic", "svm": "SVM (the paper's)"}
 PAPER_KINDS: tuple[Kind, ...] = ("br", "cc", "locc", "pwrakel", "gcc", "ncc")
 PAPER_SCORING = Scoring(learner="svm", tuned_cut=False)
@@ -116,6 +117,8 @@ def _methods(analysis: Analysis) -> dict[str, Method]:
 
 def _models(dataset: Dataset, analysis: Analysis) -> dict[str, Method]:
     models, scoring = _methods(analysis), analysis.chains.scoring
+    if analysis.chains.order:
+        models["yours"] = ChainMethod(order=analysis.chains.order, name=YOURS, scoring=scoring)
     for pin in analysis.chains.pins:
         key = f"pinned {pin.name}" if pin.name in models else pin.name
         models[key] = ChainMethod(order=pin.order, name=f"Pinned: {pin.name}", scoring=scoring)
