@@ -71,10 +71,10 @@ def open_saved(file: Source, token: str = "") -> Work:
     check("bytes", len(file.content), file.name)
     with refusing(file.name, "a saved analysis"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         entries = _manifest(archive, file.name).datasets
-        # Each mention of a file is read again, so each counts against the limits.
+        # Each mention of a file is read again, so each counts. The reader applies its own limits to each dataset.
         mentions = [source for entry in entries for source in entry.analysis.sources]
-        check("files", len(mentions), file.name)
-        check("bytes", sum(archive.getinfo(_member(source)).file_size for source in mentions), file.name)
+        check("files", max(len(entry.analysis.sources) for entry in entries), file.name)
+        check("unpacked bytes", sum(archive.getinfo(_member(source)).file_size for source in mentions), file.name)
         files = {source: Source(source.name, _unpack(archive, _member(source))) for source in mentions}
     if changed := [source.name for source in files if files[source].digest != source.digest]:
         raise DataError(f"In {file.name}, {listed(changed)} has changed since it was saved. Use the original file.")

@@ -108,10 +108,11 @@ def test_data_that_reads_differently_is_pointed_out(work):
     assert "differently" in reopened(edited(work, "datasets.0.counts", [1, 2, 3, 4])).dataset.notes[0]
 
 
-def test_the_upload_limit_applies_to_what_is_inside(work, monkeypatch):
+@pytest.mark.parametrize("limit", ["bytes", "unpacked bytes"])
+def test_the_upload_limits_apply_to_what_is_inside(work, monkeypatch, limit):
     content = save(work)
     assert len(content) < len(work.sources[0].content) - 1
-    monkeypatch.setitem(limits.LIMITS, "bytes", len(work.sources[0].content) - 1)
+    monkeypatch.setitem(limits.LIMITS, limit, len(work.sources[0].content) - 1)
     with pytest.raises(DataError, match="the limit is"):
         reopened(content)
 
