@@ -1,5 +1,6 @@
 """What the hierarchical classifiers have in common."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,9 @@ class HierarchicalClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return np.arange(self.taxonomy_.n_columns)
 
+    @abstractmethod
     def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """`predict` and `decision_function` in one pass."""
-        raise NotImplementedError
 
     def predict(self, X: Any) -> np.ndarray:
         """1 or 0 for each class, closed upward."""

@@ -61,7 +61,7 @@ def _groups(branch: Branch) -> np.ndarray:
     """Rows × partitions × groups: one partition by child on single paths, else each child against the rest."""
     member = branch.member[:, branch.varies]
     if branch.single_path:
-        return np.column_stack([member, ~member.any(axis=1)])[:, None, :]
+        return np.column_stack([member, branch.stops])[:, None, :]
     return np.stack([member, ~member], axis=2)
 
 

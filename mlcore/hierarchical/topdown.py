@@ -1,6 +1,5 @@
 """A classifier that walks down the hierarchy with one linear model per inner class."""
 
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self
@@ -95,15 +94,13 @@ class TopDownClassifier(HierarchicalClassifier):
         X = checked_features(self, X, reset=False)
         shape = (len(self.taxonomy_.names), X.shape[0])
         on, scores = np.ones(shape, bool), np.ones(shape)
-        for node, chosen, conditional in self._routes(X):
+        by_column = np.asfortranarray(X) if isinstance(X, np.ndarray) else X.tocsc()
+        for node, router in track(self.routers_.items()):
+            chosen, conditional = router.route(by_column)
             children = list(self.taxonomy_.children[node])
             on[children] &= chosen & on[node]
             scores[children] = np.minimum(scores[children], conditional * scores[node])
         return on[: self.taxonomy_.n_columns].T, scores[: self.taxonomy_.n_columns].T
-
-    def _routes(self, X: Any) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        by_column = np.asfortranarray(X) if isinstance(X, np.ndarray) else X.tocsc()
-        return ((node, *router.route(by_column)) for node, router in track(self.routers_.items()))
 
     def _fit_routers(self, X: Any, labels: Labels) -> None:
         top = {}
@@ -131,8 +128,8 @@ def fit_router(X: Any, branch: Branch, features: np.ndarray | None, learner: str
         return Router(shares, branch.varies)
     columns = slice(None) if features is None else np.sort(features)
     X, member, one_child = X[branch.rows][:, columns], branch.member[:, branch.varies], branch.single_path
-    if one_child and (stops := ~member.any(axis=1)).any():
-        member = np.column_stack([member, stops])
+    if one_child and branch.stops.any():
+        member = np.column_stack([member, branch.stops])
     if learner == "ridge":
         model = _ridge(X, member.astype(float))
     else:

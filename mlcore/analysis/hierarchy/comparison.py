@@ -75,18 +75,21 @@ def _difference(problem: Problem, study: Study, first: HierarchyMethod, second: 
 
 
 def _alpha_note(problem: Problem, ours: HierarchyMethod, gap: Difference) -> str:
-    alpha, train = ours.weighting.alpha, problem.splits[0][0]
+    alpha, changed = ours.weighting.alpha, 0
     if not alpha:
         return "With α = 0, HierASFC is Hier-FS."
-    linked = selection(problem, train, "hierasfc", ours.weighting)[0]
-    changed = _changed(linked, selection(problem, train, "hierfs", ours.weighting.but(alpha=0))[0], ours.keep)
-    if not changed and not gap.mean:
+    for train, _ in problem.splits:
+        linked = selection(problem, train, "hierasfc", ours.weighting)[0]
+        plain = selection(problem, train, "hierfs", ours.weighting.but(alpha=0))[0]
+        changed = max(changed, _changed(linked, plain, ours.keep))
+    if not changed:
         return f"α = {alpha:g} changes nothing here: every class keeps the same features as with α = 0."
     effect = (
         "makes no clear difference to H-F1" if gap.verdict == "no clear difference" else f"makes H-F1 {gap.verdict}"
     )
     return (
-        f"α = {alpha:g} changes the kept features at {changed:,} of {_classes(linked)} and {effect} ({gap.mean:+.4f})."
+        f"α = {alpha:g} changes the kept features at {'' if problem.published else 'up to '}{changed:,} "
+        f"of {_classes(linked)} and {effect} ({gap.mean:+.4f})."
     )
 
 
@@ -120,6 +123,8 @@ def share_scores(problem: Problem, weighting: Weighting, learner: str) -> pd.Dat
 
 def share_curve(scores: pd.DataFrame, metric: str) -> Table:
     table, about = scores.xs(metric, level=1), HIERARCHICAL_METRICS[metric]
+    if table.isna().any(axis=None):
+        return Table(table, f"{about.title} is not defined here, as no test row has a class.")
     better = table if about.higher_is_better else -table
     ours, random, everything = (better[TITLES[kind]] for kind in ("hierasfc", "random", "all"))
     enough = table.index[ours >= everything - 0.01 * everything.abs()][0]

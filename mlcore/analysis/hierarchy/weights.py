@@ -109,7 +109,7 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
         found = table["kept"].reindex(planted, fill_value=False).sum()
         caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
     if weighted < count:
-        caveats.append(f"Only {weighted:,} of those kept got any weight; the rest (○) came closest to it.")
+        caveats.append(f"Only {weighted:,} of the {count:,} kept got any weight; the rest (○) came closest.")
     if fit.selector.solver == "exact" and not fit.selector.converged_[node]:
         caveats.append("The solver stopped short of the optimum here; a larger λ or a smaller α is easier.")
     if len(branch.rows) < FEW_ROWS:

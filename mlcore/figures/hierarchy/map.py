@@ -65,7 +65,7 @@ def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = 
 
 
 def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
-    """Children share their parent's height by the root of their rows, and the way to `node` gets most of it."""
+    """Children share their parent's height by the square root of their rows, and the way to `node` gets most of it."""
     path = atlas.path(atlas.inner(node))
     below = 2 if any(atlas.graph.succ[child] for child in atlas.graph.succ[path[-1]]) else 1
     top = path[max(len(path) + below - COLUMNS, 0)]

@@ -35,7 +35,9 @@ def values(fit: Weights, node: str) -> None:
     spreads = branch.spreads(fit, node)
     text.finding(spreads.finding)
     charts.show(spreads_chart(spreads), "feature-values")
-    text.caption("Boxes span the middle half of a child's rows, and whiskers 90% of them." + _cut_short(fit, node))
+    text.caption(
+        "A box spans the middle half of a child's rows and its whiskers 90%; a bar is a mean." + _cut_short(fit, node)
+    )
 
 
 def relatives(fit: Weights, node: str) -> None:
