@@ -26,9 +26,10 @@ def read_columns(table: Table, names: Sequence[str], kinds: Mapping[str, Kind], 
         raise _infinite(table, name, table.column(name).to_numpy())
     if matrix is not None and len(stored) == len(names):
         return matrix
-    plain = [name for name in names if name in table.floats and kinds.get(name, "number") == "number"]
+    has = {name: kind_of(table.dtypes[name]) for name in names if name in table.dtypes}
+    plain = [name for name, kind in has.items() if kind != "text" and kinds.get(name, kind) == kind]
     for name in plain:
-        if np.isinf(table.floats[name]).any():
+        if name in table.floats and np.isinf(table.floats[name]).any():
             raise _infinite(table, name, table.floats[name])
     done = {*plain, *stored}
     others = {name: _typed(table, name, kinds.get(name), log) for name in names if name not in done}
@@ -52,9 +53,7 @@ def note_kinds(features: Features, log: Log) -> None:
 
 
 def _typed(table: Table, name: str, kind: Kind | None, log: Log) -> pd.Series:
-    column, is_free = table.column(name), kind is None
-    if kind_of(column.dtype) != "text" and kind in (None, kind_of(column.dtype)):
-        return column
+    is_free = kind is None
     kind = kind or _likely_kind(table, name)
     if kind == "text":
         return table.text(name)

@@ -99,11 +99,11 @@ def ids_of(table: Table, name: str) -> pd.Series:
 
 def find_split(table: Table, free: Sequence[str]) -> str | None:
     for name in free:
-        if (
-            name not in table.floats
-            and name not in table.in_matrix
-            and "".join(table.look(name)[:1]).lower() in names.SPLITS
-        ):
+        dtype = table.dtypes.get(name)
+        sample = (
+            dtype.categories if isinstance(dtype, pd.CategoricalDtype) else table.look(name) if dtype == "str" else ()
+        )
+        if len(sample) and sample[0].lower() in names.SPLITS:
             codes, values = table.coded(name)
             found = {names.SPLITS.get(value.lower()) for value in values.to_pylist()}
             if "train" in found and len(found) > 1 and None not in found and codes.min() >= 0:

@@ -15,6 +15,7 @@ from mlcore.data import limits, names, numbers
 from mlcore.data.errors import DataError, counted, refusing
 from mlcore.data.formats.grid import HEAD_ROWS, Rows, column_names, find_header, tidy
 from mlcore.data.reading import Log
+from mlcore.data.source import Source
 from mlcore.data.table import Table
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -22,7 +23,8 @@ _NULLS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
-def read_delimited(text: str, file: str, log: Log) -> Table:
+def read_delimited(text: str, source: Source, log: Log) -> Table:
+    file = source.name
     limits.check_lines(text, file)
     if text.startswith("```"):
         raise DataError(f"{file}, line 1 is a code fence (```), not a row of the table. Remove the fence lines.")
@@ -62,7 +64,8 @@ def read_delimited(text: str, file: str, log: Log) -> Table:
     if len(text) > limits.LIMITS["filled cells"]:
         limits.check("filled cells", text.count(delimiter), file)
     decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
-    content = pa.py_buffer(text.encode())[len(preamble.encode()) :]
+    unchanged = text.isascii() and len(text) == len(source.content) and source.content.isascii()  # saves a copy
+    content = pa.py_buffer(source.content if unchanged else text.encode())[len(preamble.encode()) :]
     with refusing(file, "a table"):
         parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
         try:

@@ -63,4 +63,4 @@ def _read(source: Source, log: Log) -> Table | Taxonomy:
         from mlcore.data.formats.libsvm import read_libsvm
 
         return read_libsvm(text, file)
-    return read_delimited(text, file, log)
+    return read_delimited(text, source, log)
