@@ -100,7 +100,7 @@ def ids_of(table: Table, name: str) -> pd.Series:
 def find_split(table: Table, free: Sequence[str]) -> str | None:
     for name in free:
         dtype = table.dtypes.get(name)
-        sample = (
+        sample: Sequence[str] = (
             dtype.categories if isinstance(dtype, pd.CategoricalDtype) else table.look(name) if dtype == "str" else ()
         )
         if len(sample) and sample[0].lower() in names.SPLITS:
