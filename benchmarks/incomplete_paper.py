@@ -1,6 +1,6 @@
 """The paper's comparison on corel5k-sift: `python -m benchmarks.incomplete_paper CELLS.jsonl [METHOD…]`.
 
-It takes about half an hour. Each cell is added to the file as it finishes, and a second run carries on from there.
+It takes about a quarter of an hour. Each cell is added to the file as it finishes; a second run carries on from there.
 """
 
 import json

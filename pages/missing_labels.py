@@ -18,10 +18,7 @@ settings, label = state.analysis().incomplete, state.analysis().label
 
 controls.draw(problem)
 found = jobs.compute("Recovering labels", recovery.recover, problem, settings.mask, settings.priors, patience=1.5)
-sections = {
-    "Compare methods": partial(tabs.comparison, problem),
-    "Review your labels": partial(review.draw, problem),
-}
+why = learned = partial(text.caption, "This appears once the labels above are recovered.")
 
 if found:
     window = recovery.window(found, settings.first_row, label)
@@ -42,6 +39,8 @@ if found:
     charts.show(three_ways(window, cell), "labels-three-ways", clicked)
     text.caption(controls.hint(problem, window))
     why, learned = partial(tabs.why, found, window, cell), partial(tabs.learned, found)
-    sections = {WHY: why, **sections, "What ILDLR learned": learned}
 
-widgets.tabs("incomplete", sections)
+compare, own = partial(tabs.comparison, problem), partial(review.draw, problem)
+widgets.tabs(
+    "incomplete", {WHY: why, "Compare methods": compare, "Review your labels": own, "What ILDLR learned": learned}
+)
