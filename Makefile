@@ -20,7 +20,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(PARTS)
 
 requirements: .venv/.dev
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --no-annotate \
 		--custom-compile-command "make requirements" pyproject.toml -o requirements.txt
 
 $(BIN)/python:

@@ -83,9 +83,7 @@ with scores_place:
     scores = None
     if not dataset.features.shape[1]:
         text.caption("This dataset has no features, so the orders cannot be scored.")
-    elif scores := jobs.compute(
-        "Scoring the chains", scoring.rule_scores, problem, settings.scoring, rule, on_error=controls.refusal
-    ):
+    elif scores := jobs.compute("Scoring the chains", scoring.rule_scores, problem, settings.scoring, rule):
         for column, (title, found) in zip(st.columns(4, gap="xsmall"), scores.items(), strict=True):
             column.metric(title.split(" (")[0].removesuffix(" order"), f"{found.mean():.3f}")
         text.plain(" ".join(scoring.rule_verdicts(scores)))

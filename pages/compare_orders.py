@@ -31,9 +31,7 @@ with right:
         about = "When a score becomes a label. The paper's plain rule is a score above 0.5."
         widgets.segments("Cut", "chains.scoring.tuned_cut", {True: "Tuned cut", False: "Plain rule"}, help=about)
     shared = (problem, settings.scoring)
-    references = jobs.compute(
-        "Training the chains", comparison.references, *shared, settings.rule, on_error=controls.refusal
-    )
+    references = jobs.compute("Training the chains", comparison.references, *shared, settings.rule)
     own = references and jobs.compute("Scoring your order", comparison.order_scores, *shared, orders)
     if not references or not own:
         st.stop()

@@ -67,10 +67,11 @@ def label_network() -> None:
     result = pairs.network(dataset, view.measure, view.cut_off)
     text.finding(result.finding)
     if result.weakest < result.strongest:
-        limits = {"min_value": result.weakest, "max_value": result.strongest}
         step = (result.strongest - result.weakest) / 200
         cut_off = widgets.bound(f"{VIEW}.cut_off", result.cut_off)
-        st.slider("Weakest link shown", step=step, format="%.3f", width=420, **limits, **cut_off)
+        st.slider(
+            "Weakest link shown", result.weakest, result.strongest, step=step, format="%.3f", width=420, **cut_off
+        )
     if len(result.graph):
         drawn = network(result.graph, MEASURES[view.measure], f"Label network. {result.finding}", selected=label)
         charts.show(drawn, "label-network", lambda point: state.change("label", charts.custom_data(point)[0]))

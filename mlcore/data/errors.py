@@ -10,6 +10,14 @@ class DataError(ValueError):
     """Input that cannot be used. The message names the file, the place, the cause and the remedy."""
 
 
+class TooLarge(DataError):
+    """A method cannot take this much data. A sample of `rows` rows, or `labels` labels, would do, where given."""
+
+    def __init__(self, message: str, rows: int | None = None, labels: int | None = None) -> None:
+        super().__init__(message)
+        self.rows, self.labels = rows, labels
+
+
 class Question(DataError):
     """Input that can be read in several ways.
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import TooLarge
 from mlcore.evaluation.folds import group_codes
 from mlcore.learners.linalg import best_storage, dense, inner_products, inverse_cholesky, squared_norms
 from mlcore.runtime.progress import step, track
@@ -42,9 +42,10 @@ def fit_ridge(X: Any, Y: np.ndarray, alpha: float = 1.0, groups: Any = None, hel
     """Ridge of each column of `Y` on `X` (dense or CSR), solved on whichever side of `X` is shorter."""
     n, d = X.shape
     if min(n, d) > MAX_SIDE:
-        raise DataError(
+        raise TooLarge(
             f"Ridge takes at most {MAX_SIDE:,} rows or {MAX_SIDE:,} features, and this has {n:,} × {d:,}. "
-            "Use kernel ridge or a sample of the rows."
+            "Use kernel ridge or a sample of the rows.",
+            rows=MAX_SIDE,
         )
     codes = group_codes(groups, n)
     X, mean = best_storage(X), np.asarray(X.mean(axis=0)).ravel()

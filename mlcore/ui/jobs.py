@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import DataError, TooLarge
 from mlcore.runtime.cache import call_key, lookup
 from mlcore.runtime.queue import Job, JobQueue, QueueFull
-from mlcore.ui import text
+from mlcore.ui import state, text
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ def compute(
         _watch(title, job, partial_view)
         return None
     if isinstance(job.error, DataError):
-        (on_error or _refusal)(job.error)
+        on_error(job.error) if on_error else refusal(job.error, title)
     elif job.error:
         cause = "there was not enough memory" if isinstance(job.error, MemoryError) else "of a fault in Labelweave"
         text.alert(f"{title} failed because {cause}. Your data and settings are unchanged.", "error")
@@ -104,8 +104,23 @@ def discard(title: str) -> None:
     _desk().clear(title)
 
 
-def _refusal(error: DataError) -> None:
+def refusal(error: DataError, key: str) -> None:
+    """Say what cannot be done and, where the dataset is too large, offer a part of it."""
     text.alert(str(error), "error")
+    if not isinstance(error, TooLarge):
+        return
+    with st.container(horizontal=True):
+        if error.rows:
+            offer = ("evaluation.max_rows", max(error.rows, 10))
+            st.button(f"Use a sample of {offer[1]:,} rows", key=f"rows:{key}", on_click=state.change, args=offer)
+        if error.labels:
+            title = f"Use the {error.labels:,} commonest labels"
+            st.button(title, key=f"labels:{key}", on_click=_use_commonest, args=(error.labels,))
+
+
+def _use_commonest(count: int) -> None:
+    state.change("labels", ())
+    state.change("top_labels", count)
 
 
 def _watch(title: str, job: Job, partial_view: Callable[[Any], None] | None) -> None:

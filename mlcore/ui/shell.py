@@ -121,6 +121,9 @@ def _switcher() -> None:
     )
     rows, labels = state.dataset().labels.shape
     text.caption(f"{rows:,} rows · {state.dataset().features.shape[1]:,} features · {labels:,} labels")
+    if (most := state.analysis().evaluation.max_rows) and most < rows:
+        text.caption(f"Models use a sample of {most:,} rows.")
+        st.button("Use all rows", on_click=state.change, args=("evaluation.max_rows", None))
 
 
 def _close_button() -> None:

@@ -60,3 +60,13 @@ def test_search_then_adopting_its_order():
         settle(app)
     assert sorted(visit.work.analysis.chains.order) == sorted(visit.work.dataset.labels.names)
     assert "A searched order scores" in words(app)
+
+
+def test_too_many_rows_for_the_svm_offers_a_sample(monkeypatch):
+    monkeypatch.setattr("mlcore.chains.links.svm.MAX_ROWS", 60)
+    visit = visit_with(awkward(150), ["a", "b", "c"])
+    visit.work.analysis = visit.work.analysis.changed("chains.scoring.learner", "svm")
+    app = open_page("chain_order", visit)
+    assert "at most 60 rows" in words(app)
+    next(button for button in app.button if button.label == "Use a sample of 60 rows").click()
+    assert "on a sample of 60 rows" in words(settle(app))

@@ -13,6 +13,7 @@ from mlcore.analysis.chains.scoring import BR, ENSEMBLE, GCC, NCC, Names
 from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study
+from mlcore.chains.links.svm import check_rows
 from mlcore.chains.scorer import Scores
 from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import FLAT_METRICS, SECONDS, flat_scores, row_accuracies
@@ -88,8 +89,10 @@ def confirm(problem: Problem, scoring: Scoring, rule: Rule, orders: dict[str, Na
     return _verdict(pd.DataFrame({title: flat_scores(fold.truth, on) for title, on in answers.items()}).T, BR, gaps)
 
 
-def second_opinion_methods(orders: dict[str, Names], settings: ChainSettings) -> list[ChainMethod]:
+def second_opinion_methods(problem: Problem, orders: dict[str, Names], settings: ChainSettings) -> list[ChainMethod]:
     """The named orders and no chain, or all the paper's methods, with the second learner."""
+    if settings.second_learner == "svm":
+        check_rows(max(len(train) for train, _ in problem.splits))
     shared = {"scoring": settings.scoring.but(learner=settings.second_learner), "rule": settings.rule}
     kinds = PAPER_KINDS if settings.baselines else ("br",)
     fixed = [ChainMethod(order=order, name=title).but(**shared) for title, order in orders.items()]

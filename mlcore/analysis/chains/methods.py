@@ -49,7 +49,11 @@ class ChainMethod(Method):
         return self.name or TITLES[self.kind]
 
     def estimator(self, problem: Problem) -> Any:
-        shared = {"learner": self.scoring.learner, "completer": completer(problem), "random_state": problem.seed}
+        shared: dict[str, Any] = {
+            "learner": self.scoring.learner,
+            "completer": completer(problem),
+            "random_state": problem.seed,
+        }
         if self.kind == "ensemble":
             return ChainEnsemble(**shared)
         shared["threshold"] = self.scoring.threshold

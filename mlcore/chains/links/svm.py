@@ -10,7 +10,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from mlcore.chains.links.base import Link, SeparateLinks
-from mlcore.data.errors import DataError
+from mlcore.data.errors import TooLarge
 from mlcore.learners.linalg import squared_distances, squared_norms
 
 C = 100
@@ -94,9 +94,10 @@ class SvmLinks(SeparateLinks):
 
 def check_rows(count: int) -> None:
     if count > MAX_ROWS:
-        raise DataError(
+        raise TooLarge(
             f"The SVM trains on at most {MAX_ROWS:,} rows, and this has {count:,}. "
-            "Use a sample of the rows, or another learner."
+            "Use a sample of the rows, or another learner.",
+            rows=MAX_ROWS,
         )
 
 

@@ -48,7 +48,11 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         for differs in (False, True)
     ]
     traces += _chain_traces(left, -APART, apart, ()) + _chain_traces(right, APART, apart, moved)
-    titles = {"tickvals": [-APART, APART], "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"], "tickfont": {"size": 15}}
+    titles: dict[str, Any] = {
+        "tickvals": [-APART, APART],
+        "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"],
+        "tickfont": {"size": 15},
+    }
     drawn = figure(
         traces,
         max(STEP_HEIGHT * len(rows), min(48 * len(rows), 420)) + 50,
@@ -137,8 +141,11 @@ def positions_chart(
                 "hovertemplate": "%{hovertext}: position %{y}<extra></extra>",
             }
         )
-    ticks = {"tickvals": list(range(1, len(names) + 1)), "ticktext": [short(name, 24) for name in names]}
-    span = {"range": [len(names) + 0.6, 0.4], "showgrid": False, "fixedrange": True}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(1, len(names) + 1)),
+        "ticktext": [short(name, 24) for name in names],
+    }
+    span: dict[str, Any] = {"range": [len(names) + 0.6, 0.4], "showgrid": False, "fixedrange": True}
     last = ticks | {"ticktext": [short(name, 24) for name in orders[titles[-1]]]}
     # The right-hand axis, with the last order's names, is drawn only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})

@@ -1,12 +1,9 @@
 """Controls that the order pages share."""
 
-import streamlit as st
-
 from mlcore.analysis.chains.methods import LEARNERS
 from mlcore.analysis.chains.orders import MEASURES
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import DataError
-from mlcore.ui import page, text, widgets
+from mlcore.ui import page, widgets
 
 MEASURE_HELP = """**Both on** (joint) is the share of rows with both labels.
 **Both on or both off** (agreement) also counts rows with neither, so on sparse labels it favours the rarest.
@@ -23,23 +20,10 @@ def ordering_measure() -> None:
     widgets.choose("Co-occurrence measure", "chains.rule.measure", options, help=MEASURE_HELP)
 
 
-def refusal(error: DataError | str) -> None:
-    """Why nothing can be scored, with the settings that make a dataset smaller."""
-    text.alert(str(error), "warning")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input(
-            "Use a sample of rows",
-            10,
-            step=1000,
-            placeholder="All rows",
-            width=200,
-            **widgets.bound("evaluation.max_rows"),
-        )
-
-
 def folds_caption(problem: Problem) -> str:
     held = f"; {len(problem.held_back):,} more are held back" if len(problem.held_back) else ""
-    return f"{problem.folds}-fold cross-validation on {len(problem.live):,} rows{held}."
+    sampled = len(problem.labelled) < (~problem.dataset.labels.unlabelled).sum()
+    return f"{problem.folds}-fold cross-validation on {'a sample of ' * int(sampled)}{len(problem.live):,} rows{held}."
 
 
 def require_features(problem: Problem) -> None:

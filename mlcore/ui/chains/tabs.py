@@ -13,14 +13,14 @@ from mlcore.analysis.chains.settings import ChainSettings
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import run_study
 from mlcore.chains.scorer import Scores
-from mlcore.data.errors import counted
+from mlcore.data.errors import TooLarge, counted
 from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.figures.basic import bars
 from mlcore.figures.chains.orders import positions_chart
 from mlcore.figures.chains.propagation import propagation_chart, trace_chart
 from mlcore.figures.chains.scores import cut_chart, differences_chart
 from mlcore.ui import charts, jobs, state, text, widgets
-from mlcore.ui.chains import controls, editor
+from mlcore.ui.chains import editor
 
 
 @dataclass(frozen=True)
@@ -148,11 +148,13 @@ class Tabs:
             learner = widgets.choose("Second learner", "chains.second_learner", LEARNERS, width=240)
             about = "A random order, LOCC-style, pwRAkEL-style, GCC and NCC."
             st.checkbox("With the paper's baselines", help=about, **widgets.bound("chains.baselines"))
-        methods = comparison.second_opinion_methods(self.orders, self.settings)
+        try:
+            methods = comparison.second_opinion_methods(self.problem, self.orders, self.settings)
+        except TooLarge as error:
+            jobs.refusal(error, "second learner")
+            return
         study = jobs.compute("Refitting", run_study, [self.problem], methods, button="Score with this learner")
-        if study and len(study.failures):
-            controls.refusal(study.failures["error"].iloc[0])
-        elif study:
+        if study:
             _verdict(comparison.study_verdict(study), f"{LEARNERS[learner]}, on the same folds", "second-learner")
 
 
