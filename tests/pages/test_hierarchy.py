@@ -1,6 +1,7 @@
 import pytest
 
 from mlcore.analysis.hierarchy.settings import PRESETS
+from mlcore.ui.hierarchy import controls
 from mlcore.ui.visit import Visit
 from tests.pages.harness import open_page, settle, words
 
@@ -35,6 +36,16 @@ def test_a_flat_dataset_is_offered_a_sample():
 @pytest.mark.parametrize("tab", TABS)
 def test_each_tab_has_its_finding(tab):
     assert TABS[tab] in words(open_page("hierarchy", visit_of("planted_dag", label="land", tabs={"hierarchy": tab})))
+
+
+def test_a_large_hierarchy_is_searched_by_name(monkeypatch):
+    monkeypatch.setattr(controls, "MOST_LISTED", 3)
+    app = open_page("hierarchy", visit_of("planted_dag"))
+    assert len(app.selectbox(key="bound:label").options) == 3
+    app.text_input(key="bound:hierarchy.query").set_value("Amphib")
+    assert "Under “amphibious”" in words(settle(app))
+    app.text_input(key="bound:hierarchy.query").set_value("zeppelin")
+    assert "0 classes match" in words(settle(app)) and "Under “amphibious”" in words(app)
 
 
 def test_a_leaf_shows_its_parent_and_the_controls_change_the_analysis():

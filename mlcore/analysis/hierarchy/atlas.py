@@ -41,6 +41,13 @@ class Atlas:
         """A shortest way down from the root."""
         return nx.shortest_path(self.graph, self.root, node)
 
+    def search(self, query: str) -> list[str]:
+        """The classes whose name or id holds every word of `query`: an exact match first, and then by size."""
+        words = query.casefold().split()
+        texts = ((node, text.casefold()) for node, text in self.searchable.items())
+        found = [node for node, text in texts if all(word in text for word in words)]
+        return sorted(found, key=lambda node: " ".join(words) not in (node.casefold(), self.titles[node].casefold()))
+
     def whereabouts(self, node: str) -> str:
         way, children = " › ".join(self.titles[step] for step in self.path(node)), len(self.graph.succ[node])
         return f"{way}, with {counted(children, 'child', 'children')}." if children else f"{way}."

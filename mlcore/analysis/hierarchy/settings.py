@@ -36,6 +36,7 @@ class HierarchySettings(Settings):
     weighting: Weighting = Weighting()
     keep: float = Field(default=0.2, gt=0, le=1)
     learner: Literal["svm", "ridge"] = "svm"
+    query: str = Field(default="", max_length=200)
     feature: str | None = None
     metric: Literal["h_f1", "tie", "auprc"] = "h_f1"
     every_method: bool = False

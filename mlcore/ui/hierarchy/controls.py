@@ -7,9 +7,12 @@ import streamlit as st
 
 from mlcore.analysis.hierarchy.atlas import Atlas
 from mlcore.analysis.hierarchy.settings import PAPER_GRID, PRESETS
+from mlcore.data.errors import counted
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
-from mlcore.ui import charts, state, widgets
+from mlcore.ui import charts, state, text, widgets
 
+# A select box with thousands of options takes the browser over a second to open.
+MOST_LISTED = 150
 SHARES = (0.01, 0.02, *(k / 20 for k in range(1, 21)))
 LAM_SHARES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 0.9)
 LAM_HELP = "A larger λ gives fewer features any weight. By default it is a share of the λ that would leave none."
@@ -21,11 +24,11 @@ def top_row(atlas: Atlas) -> str:
     """Draw the controls and return the chosen class."""
     settings = state.analysis().hierarchy
     weighting = settings.weighting
-    search, share, lam, alpha, preset = st.columns([2.3, 1.2, 1.1, 1.1, 1.3], gap="medium")
+    search, share, lam, alpha, preset = st.columns(
+        [2.3 + 1.5 * (len(atlas.titles) > MOST_LISTED), 1.25, 1.1, 1.3, 1.3], gap="small"
+    )
     with search:
-        node = widgets.choose(
-            "Class", "label", atlas.searchable, atlas.start, help="Type a name or an id, or click the map."
-        )
+        node = _class_picker(atlas)
     with share:
         _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", "Each class keeps this share. No weight changes.")
     with lam:
@@ -38,6 +41,28 @@ def top_row(atlas: Atlas) -> str:
     current = next((name for name, value in PRESETS.items() if value == weighting), "Your own")
     bound = widgets.bound("hierarchy.weighting", current, lambda name: PRESETS.get(name, weighting))
     preset.selectbox("Preset", list(dict.fromkeys([*PRESETS, current])), help=PRESET_HELP, **bound)
+    return node
+
+
+def _class_picker(atlas: Atlas) -> str:
+    if len(atlas.titles) <= MOST_LISTED:
+        return widgets.choose("Class", "label", atlas.searchable, atlas.start, help="Type a name, or click the map.")
+
+    def go_to_best(query: str) -> str:
+        if query.strip() and (best := atlas.search(query)):
+            state.change("label", best[0])
+        return query
+
+    find, pick = st.columns([2, 3])
+    bound = widgets.bound("hierarchy.query", store=go_to_best)
+    query = find.text_input("Find a class", max_chars=200, placeholder="Name or id, then Enter", **bound)
+    matches, label = atlas.search(query), state.analysis().label
+    listed = [*matches[:MOST_LISTED], label if label in atlas.titles else atlas.start]
+    with pick:
+        about = f"The {MOST_LISTED} largest classes that match the search."
+        node = widgets.choose("Class", "label", {n: atlas.searchable[n] for n in listed}, atlas.start, help=about)
+    if query.strip():
+        text.caption(f"{counted(len(matches), 'class matches', 'classes match')} the search.")
     return node
 
 

@@ -14,7 +14,7 @@ from mlcore.figures.style import Chart
 from mlcore.ui import charts, jobs, state, text, widgets
 from mlcore.ui.hierarchy import controls
 
-MOST_CHOICES = 5000
+MOST_CHOICES = 1000
 
 
 def children(fit: Weights, node: str) -> None:

@@ -101,7 +101,10 @@ def test_classes_of_one_name_stay_apart_and_ids_are_searchable():
     tree = atlas(problem_of(dataset(from_paths(["a/Other", "b/Other", "b/x"]), [["a/Other"], ["b/x"]]), QUICK))
     assert [tree.titles[node] for node in ("a/Other", "b/Other", "b/x")] == ["a/Other", "b/Other", "x"]
     terms = from_edges([("GO:1", "GO:2")], titles={"GO:1": "transport", "GO:2": "ion transport"})
-    assert atlas(problem_of(dataset(terms, [["GO:2"]]), QUICK)).searchable["GO:2"] == "ion transport (GO:2)"
+    found = atlas(problem_of(dataset(terms, [["GO:2"]]), QUICK))
+    assert found.searchable["GO:2"] == "ion transport (GO:2)"
+    assert found.search("TRANS") == ["GO:1", "GO:2"]
+    assert found.search("transport ion") == found.search("go:2") == ["GO:2"]
 
 
 @pytest.mark.parametrize("n_parents", [1, 3])
