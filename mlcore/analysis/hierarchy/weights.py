@@ -95,6 +95,8 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
 
     children = int(np.count_nonzero(branch.counts))
     task = f"its {children} children" if children > 1 else "its one child from its other rows"
+    if 1 < children < len(branch.counts):
+        task += " that have rows"
     if not weighted:
         finding = f"{where}, λ is so large that no feature has any weight. Lower it."
     else:

@@ -1,7 +1,8 @@
 """Charts of the features at one class."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from mlcore.analysis.hierarchy.branch import Spreads
 from mlcore.analysis.hierarchy.weights import Ranking, Table
 from mlcore.figures.basic import bars, rows_height
+from mlcore.figures.heatmap import heatmap
 from mlcore.figures.hierarchy.map import HEIGHT
 from mlcore.figures.style import BLUE, DIVERGING, GREY, ORANGE, Chart, axis, figure, name_axis, safe, short, tint
 
@@ -53,18 +55,39 @@ def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
     drawn = figure(
         [trace],
         height,
-        xaxis=axis("Weight", range=[0, 1.2 * (weight.max() or 1)], fixedrange=True),
+        xaxis=axis("Weight", range=[0, 1.2 * (weight.max() or 1)], fixedrange=True, automargin=False),
         yaxis=axis(
             tickvals=places,
             ticktext=[ticks.get(at, "⋮") for at in places],
             range=[max(places[-1], 9) + 0.6, -0.6],
             showgrid=False,
             fixedrange=True,
+            automargin=False,
         ),
-        margin={"l": 10, "r": 10, "t": 6, "b": 10},
+        margin={"l": _room(ticks.values()), "r": 10, "t": 6, "b": 56},
         **layout,
     )
     return Chart(drawn, f"Feature weights at {ranking.title}. {ranking.finding}", table)
+
+
+def signed_chart(result: Table) -> Chart:
+    """The leading features × the children."""
+    table = result.values
+    across = _room(map(short, table.columns))
+    slanted = across * len(table.columns) > 700
+    below = int(0.65 * across) + 10 if slanted else 36
+    margin = {"l": _room(map(short, table.index)), "r": 70, "t": 10, "b": below}
+    margin["l"] = max(margin["l"], int(0.7 * across) * slanted)
+    height = max(30 * len(table), 140) + below + 10
+    chart = heatmap(table, "Weight", result.finding, signed=True, number=".3f", margin=margin)
+    fixed = {"automargin": False}
+    chart.figure.layout.update(height=height, xaxis=fixed | {"tickangle": -35 * slanted}, yaxis=fixed)
+    return chart
+
+
+def _room(labels: Iterable[str]) -> int:
+    """Pixels for these labels. Plotly's automatic margins draw a chart several times, too slow for every click."""
+    return 20 + 7 * max(len(label) + sum(east_asian_width(c) in "WF" for c in label) for label in labels)
 
 
 def against_chance(result: Table, title: str) -> Chart:

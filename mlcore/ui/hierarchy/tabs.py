@@ -8,7 +8,7 @@ from mlcore.analysis.hierarchy.methods import HierarchyMethod
 from mlcore.analysis.hierarchy.weights import Weights
 from mlcore.figures.basic import bars
 from mlcore.figures.heatmap import heatmap
-from mlcore.figures.hierarchy.features import SHOWN, against_chance, pictures_chart, spreads_chart
+from mlcore.figures.hierarchy.features import SHOWN, against_chance, pictures_chart, signed_chart, spreads_chart
 from mlcore.figures.hierarchy.scores import mistakes_chart, overview_chart
 from mlcore.figures.style import Chart
 from mlcore.ui import charts, jobs, state, text, widgets
@@ -25,7 +25,7 @@ def children(fit: Weights, node: str) -> None:
     if pictures:
         charts.show(pictures_chart(pictures, f"Each child's weights as a picture. {signed.finding}"), "weight-pictures")
     elif not signed.values.empty:
-        charts.show(heatmap(signed.values, "Weight", signed.finding, signed=True, number=".3f"), "signed-weights")
+        charts.show(signed_chart(signed), "signed-weights")
     text.caption("Blue points towards the child and orange away from it." + _cut_short(fit, node))
 
 
