@@ -89,9 +89,9 @@ def warm(browser: Any, url: str) -> Any:
 
 def first(browser: Any, url: str) -> Iterator[dict[str, Any]]:
     page = warm(browser, url)
-    for sample in ("Debian programs", "Yeast", "Digits"):
+    for sample in ("Debian programs", "Yeast", "Handwritten digits"):
         driver.select(page, "Dataset", sample)
-        titles = [title for title, _ in PAGES.values() if title != "Hierarchy" or sample == "Digits"]
+        titles = [title for title, _ in PAGES.values() if title != "Hierarchy" or sample == "Handwritten digits"]
         once, again = ({title: open_timed(page, title) for title in titles} for _ in range(2))
         for title in titles:
             times = {
@@ -117,7 +117,7 @@ def controls(browser: Any, url: str) -> Iterator[dict[str, Any]]:
         ("Yeast", "Chain order", "n", slide("NCC's n"), "chains", 14),
         ("Yeast", "Compare orders", "drop a label", drag, "chance", 14),
         ("Yeast", "Missing labels", "share hidden (refits)", slide_on("hidden"), "labels-three-ways", 14),
-        ("Digits", "Hierarchy", "share kept", slide("kept"), "feature-weights", 14),
+        ("Handwritten digits", "Hierarchy", "share kept", slide("kept"), "feature-weights", 14),
         ("multilabel/cal500", "Co-occurrence", "measure", measures, "cooccurrence", 174),
         ("multilabel/cal500", "Chain order", "n", slide("NCC's n"), "chains", 174),
         ("multilabel/cal500", "Compare orders", "drop a label", drag, "chance", 174),
@@ -156,7 +156,7 @@ def uploads(browser: Any, url: str) -> Iterator[dict[str, Any]]:
         }
 
 
-GO_TERMS = ("GO0008152", "GO0005623", "GO0003824", "GO0009987", "GO0005488", "GO0043226", "GO0016740")
+GO_TERMS = ("GO0008152", "GO0005737", "GO0003824", "GO0009987", "GO0005488", "GO0043226", "GO0016740")
 
 if __name__ == "__main__":
     parts = {"first": first, "controls": controls, "uploads": uploads}

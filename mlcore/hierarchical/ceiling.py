@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import TooLarge
 from mlcore.evaluation.thresholds import tune_cut
 from mlcore.hierarchical.base import HierarchicalClassifier
 from mlcore.hierarchical.branches import checked_features, checked_training
@@ -37,9 +37,10 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
         X, self.taxonomy_, labels = checked_training(self, X, y)
         rows = np.flatnonzero(~labels.unlabelled)
         if len(rows) * labels.shape[1] > MOST_CELLS:
-            raise DataError(
+            raise TooLarge(
                 f"Kernel ridge takes at most {MOST_CELLS:,} rows × classes, and this has {len(rows):,} × "
-                f"{labels.shape[1]:,}. Use a sample of the rows."
+                f"{labels.shape[1]:,}. Use a sample of the rows.",
+                rows=MOST_CELLS // labels.shape[1],
             )
         X, Y, groups = X[rows], labels.select(rows).dense(), None if groups is None else np.asarray(groups)[rows]
         self.mean_ = labels.positives / np.maximum(labels.known, 1)

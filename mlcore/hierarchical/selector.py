@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import DataError, TooLarge
 from mlcore.hierarchical.branches import Branch, branches, checked_training
 
 MOST_SCORES = 100_000_000
@@ -98,7 +98,8 @@ def refuse_if_wide(method: str, n_features: int) -> None:
 def refuse_if_large(method: str, n_rows: int, n_features: int) -> None:
     """For methods that work on dense copies of the rows."""
     if n_rows * n_features > MOST_DENSE_CELLS:
-        raise DataError(
+        raise TooLarge(
             f"{method} takes at most {MOST_DENSE_CELLS // n_features:,} rows of these features, and there are "
-            f"{n_rows:,}. Use HierASFC, or a sample of the rows."
+            f"{n_rows:,}. Use HierASFC, or a sample of the rows.",
+            rows=MOST_DENSE_CELLS // n_features,
         )

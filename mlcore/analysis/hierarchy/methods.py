@@ -15,7 +15,7 @@ from mlcore.analysis.hierarchy.settings import PRESETS, HierarchySettings, Weigh
 from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared
 from mlcore.analysis.problem import Problem, hierarchy_problem
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DataError
+from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import Labels
 from mlcore.data.taxonomy import Taxonomy
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
@@ -159,9 +159,10 @@ def selection(problem: Problem, rows: np.ndarray, kind: Kind, weighting: Weighti
 def outcome(problem: Problem, method: HierarchyMethod, train: np.ndarray, test: np.ndarray) -> Outcome:
     classes, truth = taxonomy(problem.dataset), problem.dataset.labels.select(test)
     if len(test) * len(classes.names) > MOST_SCORED_CELLS:
-        raise DataError(
+        raise TooLarge(
             f"Scoring takes at most {MOST_SCORED_CELLS:,} test rows × classes, and this has {len(test):,} × "
-            f"{len(classes.names):,}. Use a sample of the rows."
+            f"{len(classes.names):,}. Use a sample of the rows.",
+            rows=MOST_SCORED_CELLS // len(classes.names),
         )
     with step(0, 0.85):
         fitted, seconds = method.timed_fit(problem, train)

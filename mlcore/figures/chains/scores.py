@@ -44,8 +44,10 @@ def sweep_chart(sweep: Sweep, metric: str) -> Chart:
     return chart
 
 
-def chance_chart(random: np.ndarray | None, accuracies: Mapping[str, float], height: int = 230) -> Chart:
-    """A histogram of random orders' accuracy, over a named row for each order or method."""
+def chance_chart(
+    random: np.ndarray | None, accuracies: Mapping[str, float], height: int = 230, among: str = "Random orders"
+) -> Chart:
+    """A histogram of many orders' accuracy, titled `among`, over a named row for each order or method."""
     titles = list(accuracies)
     colours = [COLOURS.get(title, PIN_COLOURS[k % 2]) for k, title in enumerate(titles)]
     rows_height = 24 * len(titles)
@@ -69,11 +71,11 @@ def chance_chart(random: np.ndarray | None, accuracies: Mapping[str, float], hei
     if random is not None:
         counts, edges = np.histogram(random, int(np.clip(len(random) // 4, 6, 30)), _span(random))
         bar = {"type": "bar", "x": (edges[:-1] + edges[1:]) / 2, "y": counts, "width": float(edges[1] - edges[0])}
-        hover = "%{y} random orders near %{x:.3f}<extra></extra>"
+        hover = "%{y} orders near %{x:.3f}<extra></extra>"
         traces.append(bar | {"yaxis": "y2", "marker": {"color": tint(GREY, 0.55)}, "hovertemplate": hover})
         low, high = np.quantile(random, [0.05, 0.95]).tolist()
         shapes.append(_upright("rect", low, high, fillcolor=tint(GREY, 0.12), line={"width": 0}, layer="below"))
-        table = pd.concat([table, pd.DataFrame({"Order": "Random", "Accuracy": random})], ignore_index=True)
+        table = pd.concat([table, pd.DataFrame({"Order": among, "Accuracy": random})], ignore_index=True)
     if YOURS in accuracies:
         shapes.append(_upright("line", accuracies[YOURS], accuracies[YOURS], line={"color": RED, "width": 2}))
     low, high = _span(table["Accuracy"].to_numpy())
@@ -87,13 +89,13 @@ def chance_chart(random: np.ndarray | None, accuracies: Mapping[str, float], hei
             ticktext=[short(title) for title in titles],
             range=[len(titles) - 0.5, -0.5],
         ),
-        yaxis2=axis("" if random is None else "Random orders", domain=[split, 1], showgrid=False, showticklabels=False),
+        yaxis2=axis("" if random is None else among, domain=[split, 1], showgrid=False, showticklabels=False),
         shapes=shapes,
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
     )
     listing = ", ".join(f"{title} {value:.3f}" for title, value in accuracies.items())
-    return Chart(drawn, f"Accuracy among random orders: {listing}.", table)
+    return Chart(drawn, f"Accuracy among {among.lower()}: {listing}.", table)
 
 
 def differences_chart(verdict: Verdict, metric: str = "accuracy") -> Chart:
