@@ -10,7 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import label_array
 from mlcore.evaluation.folds import group_codes, split_off
 from mlcore.evaluation.metrics import flat_scores
@@ -28,9 +28,10 @@ MAX_CELLS = 100_000_000
 def check_size(rows: int, labels: int) -> None:
     """Refuse a label matrix that is too large to complete."""
     if labels > MAX_LABELS or rows * labels > MAX_CELLS:
-        raise DataError(
+        raise TooLarge(
             f"Labels can be completed for up to {MAX_LABELS:,} labels and {MAX_CELLS:,} cells, but this is "
-            f"{rows:,} rows × {labels:,} labels. Choose fewer labels."
+            f"{rows:,} rows × {labels:,} labels. Choose fewer labels.",
+            labels=min(MAX_LABELS, MAX_CELLS // rows) or None,
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from mlcore.data.errors import DataError
+from mlcore.data.errors import TooLarge
 from mlcore.learners.linalg import best_storage, dense, inner_products
 from mlcore.runtime.progress import checkpoint
 
@@ -36,7 +36,10 @@ class Basis:
         rows, features = X.shape
         rank = min(X.shape) if min(X.shape) <= MAX_EXACT else LEADING_AXES
         if max(X.shape) * rank > MAX_CELLS:
-            raise DataError(f"{rows:,} rows × {features:,} features are too many to complete labels. Use fewer rows.")
+            raise TooLarge(
+                f"{rows:,} rows × {features:,} features are too many to complete labels. Use fewer rows.",
+                rows=MAX_CELLS // (rank if rows >= features else features),
+            )
         dtype = np.float32 if rows * features >= SINGLE_FROM else np.float64
         X = best_storage(X)
         mean = np.asarray(X.mean(axis=0)).ravel()

@@ -14,9 +14,10 @@ def click_cell(page, position):
         .bounding_box()
     )
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x - 2, y)
-    page.locator(".hovertext").first.wait_for()
-    page.mouse.click(x, y, delay=100)
+    page.mouse.move(x, y)
+    page.wait_for_timeout(400)  # Plotly drops a press that comes before its throttled hover
+    page.mouse.down()
+    page.mouse.up()
     settle(page)
 
 

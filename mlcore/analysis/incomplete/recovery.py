@@ -1,5 +1,6 @@
 """ILDLR on the live rows under one mask: what it recovers, and why."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +16,13 @@ from mlcore.data.errors import counted, quoted
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
+from mlcore.runtime.threads import core_share
 
 WINDOW_ROWS, WINDOW_LABELS = 15, 22
 NAMED_REASONS, LEAST_NAMED = 8, 0.005
 ENOUGH_ON = 30  # hidden cells that are on; with fewer, average precision is mostly luck
 CLEAR_GAIN = 0.01
+SMALL_FIT = 5_000_000  # cells
 CAVEATS = {
     "paper": "The known cells are not typical under this mask: {known:.0%} of them are on, against {hidden:.0%} of the "
     "hidden ones. A cut learned from them is off the mark for every method alike, so go by average precision, which "
@@ -76,6 +79,13 @@ class Reasons:
 
 @memo
 def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
+    # A small fit is thousands of tiny products, in which BLAS threads only wait for each other on a busy machine.
+    width = max(problem.dataset.features.shape[1], len(problem.dataset.labels.names) ** 2)
+    with core_share(1) if len(problem.live) * width < SMALL_FIT else nullcontext():
+        return _recover(problem, mask, priors)
+
+
+def _recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     labels, groups = masked(problem, problem.live, mask), problem.groups(problem.live)
     X = _features(problem)
     with step(0, 0.85):

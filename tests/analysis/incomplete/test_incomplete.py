@@ -69,8 +69,8 @@ def test_the_finding_and_the_chart_tell_what_was_recovered(kind):
     window = recovery.window(found, 10**6)
     assert window.truth.index[-1] == found.row_names[-1]
     marks = {trace.name: len(trace.x) for trace in three_ways(window).figure.data if trace.name}
-    assert marks["false alarm"] == ((window.recovered == 1) & (window.truth == 0)).sum(axis=None)
-    assert marks["missed"] == ((window.recovered == 0) & (window.truth == 1)).sum(axis=None)
+    assert marks.get("false alarm", 0) == ((window.recovered == 1) & (window.truth == 0)).sum(axis=None)
+    assert marks.get("missed", 0) == ((window.recovered == 0) & (window.truth == 1)).sum(axis=None)
     cell = window.telling_cell()
     assert recovery.reasons(found, cell).parts.sum().clip(0, 1) == pytest.approx(window.scores.loc[cell], abs=1e-4)
 
