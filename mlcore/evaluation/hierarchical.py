@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
@@ -21,7 +22,7 @@ GENE_ONTOLOGY_TOPS = frozenset({"GO0003674", "GO0005575", "GO0008150"})
 def row_scores(truth: Any, predicted: Any, hierarchy: Any) -> dict[str, np.ndarray]:
     """Hierarchical F1 ("h_f1") and tree-induced error ("tie") of each row; NaN for a row with no known label."""
     taxonomy = Taxonomy.of(hierarchy, truth)
-    true, said = taxonomy.close(truth), taxonomy.close(predicted).on
+    true, said = taxonomy.close(truth), taxonomy.close(_in_order_of(truth, predicted)).on
     if said.shape != true.shape:
         raise DataError(f"There are {true.shape[0]} rows of true classes but {said.shape[0]} of predictions.")
     hits = true.on.multiply(said).sum(axis=1)
@@ -51,7 +52,8 @@ def hierarchical_auprc(truth: Any, scores: Any, hierarchy: Any) -> float:
     names = (str(name).replace(":", "") for name in taxonomy.names[: taxonomy.n_columns])
     repeated = _repeated_root(true, taxonomy)
     scored = [j for j, name in enumerate(names) if name not in GENE_ONTOLOGY_TOPS and j != repeated]
-    return pooled_average_precision(true.dense(np.float32)[:, scored], np.asarray(scores)[:, scored])
+    scores = np.asarray(_in_order_of(truth, scores))
+    return pooled_average_precision(true.dense(np.float32)[:, scored], scores[:, scored])
 
 
 def hierarchical_scores(truth: Any, predicted: Any, scores: Any, hierarchy: Any) -> dict[str, float]:
@@ -59,6 +61,12 @@ def hierarchical_scores(truth: Any, predicted: Any, scores: Any, hierarchy: Any)
     taxonomy = Taxonomy.of(hierarchy, truth)
     means = {name: _mean(values) for name, values in row_scores(truth, predicted, taxonomy).items()}
     return means | {"auprc": hierarchical_auprc(truth, scores, taxonomy)}
+
+
+def _in_order_of(truth: Any, other: Any) -> Any:
+    """Two tables with the same named columns match by name."""
+    named = isinstance(truth, pd.DataFrame) and isinstance(other, pd.DataFrame)
+    return other[truth.columns] if named and set(other.columns) == set(truth.columns) else other
 
 
 def _repeated_root(true: Labels, taxonomy: Taxonomy) -> int | None:

@@ -45,3 +45,9 @@ def test_auprc_is_pooled_and_leaves_out_the_gene_ontology_tops():
     assert hierarchical_auprc(Y.rename(columns=tops), scores, nx.relabel_nodes(DIAMOND, tops)) == pytest.approx(
         expected
     )
+
+
+def test_two_tables_match_by_column_name():
+    truth = closed(DIAMOND, [["g"], ["f"], ["c"]])
+    backwards = truth[truth.columns[::-1]]
+    assert hierarchical_f1(truth, backwards, DIAMOND) == hierarchical_auprc(truth, backwards, DIAMOND) == 1

@@ -12,7 +12,7 @@ TABS = {
     "Stability": "chosen again",
     "Mistakes": "get exactly the right children",
     "All classes": "kept with weight somewhere",
-    "By feature": "matters at",
+    "By feature": "is kept at",
     "Methods": "better than random features",
     "Share kept": "comes within 1%",
     "λ × α": "first fold",

@@ -43,14 +43,19 @@ class Atlas:
 
     def search(self, query: str) -> list[str]:
         """The classes whose name or id holds every word of `query`: an exact match first, and then by size."""
-        words = query.casefold().split()
-        texts = ((node, text.casefold()) for node, text in self.searchable.items())
+        words = _folded(query).split()
+        texts = ((node, _folded(text)) for node, text in self.searchable.items())
         found = [node for node, text in texts if all(word in text for word in words)]
-        return sorted(found, key=lambda node: " ".join(words) not in (node.casefold(), self.titles[node].casefold()))
+        return sorted(found, key=lambda node: " ".join(words) not in (_folded(node), _folded(self.titles[node])))
 
     def whereabouts(self, node: str) -> str:
         way, children = " › ".join(self.titles[step] for step in self.path(node)), len(self.graph.succ[node])
         return f"{way}, with {counted(children, 'child', 'children')}." if children else f"{way}."
+
+
+def _folded(text: str) -> str:
+    """Files write the same id as GO:0008150 and as GO0008150."""
+    return text.casefold().replace(":", "")
 
 
 @memo

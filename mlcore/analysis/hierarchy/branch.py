@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.hierarchy.settings import Weighting
-from mlcore.analysis.hierarchy.weights import Table, Weights, weights
+from mlcore.analysis.hierarchy.weights import Table, Weights, beyond_chance, weights
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import counted, quoted
 from mlcore.evaluation.folds import group_codes
@@ -41,7 +41,8 @@ def signed(fit: Weights, node: str) -> Table:
         return Table(pd.DataFrame(), "No feature has weight here.")
     i, k = np.unravel_index(np.abs(table.to_numpy()).argmax(), table.shape)
     way = "towards" if table.iloc[i, k] > 0 else "away from"
-    finding = f"The strongest pull: a high {quoted(table.index[i])} points {way} {quoted(table.columns[k])}."
+    doubt = "" if beyond_chance(fit.problem, node)[i] else ", which may be chance"
+    finding = f"The strongest pull{doubt}: a high {quoted(table.index[i])} points {way} {quoted(table.columns[k])}."
     top = table.iloc[fit.ranking(node)[:TOP_FEATURES]]
     return Table(top[top.any(axis=1)], finding)
 
@@ -152,6 +153,5 @@ def stability(fit: Weights, rankings: list[np.ndarray], node: str, keep: float) 
         f"{steady or 'None'} of the {counted(len(kept), 'kept feature')} with weight "
         f"{'is' if steady < 2 else 'are'} chosen again in at least {STEADY:.0%} of {RESAMPLES} resamples."
     )
-    return Table(
-        pd.DataFrame({"kept again": again, "by chance": count / len(fit.features)}, fit.features[kept]), finding
-    )
+    table = {"kept again": again, "beyond chance": beyond_chance(fit.problem, node)[kept]}
+    return Table(pd.DataFrame(table, fit.features[kept]), finding)

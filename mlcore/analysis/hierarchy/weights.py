@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.hierarchy.atlas import Atlas, atlas
-from mlcore.analysis.hierarchy.methods import selection, training
+from mlcore.analysis.hierarchy.chance import stands_out
+from mlcore.analysis.hierarchy.methods import selection, taxonomy, training
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import counted, listed, quoted
@@ -19,7 +20,6 @@ from mlcore.hierarchical.selector import kept_count
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
 
-FEW_ROWS = 30
 OVERVIEW_CLASSES, OVERVIEW_FEATURES = 28, 44
 
 
@@ -56,7 +56,10 @@ class Weights:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The features of one class, best first. `table` has "rank", "weight" and "kept"; None if there is no ranking."""
+    """The features of one class, best first.
+
+    `table` has "rank", "weight", "kept" and "beyond chance"; None if there is no ranking.
+    """
 
     title: str
     table: pd.DataFrame | None
@@ -79,9 +82,23 @@ def weights(problem: Problem, weighting: Weighting) -> Weights:
     with step(0.05, 1):
         selector = selection(problem, problem.live, "hierasfc", weighting)[0]
     data = training(problem, problem.live)
-    encoder, labels = data.prepare[0], selector.taxonomy_.close(data.labels)
+    encoder, labels = data.prepare[0], _closed(problem)
     features = pd.Index(encoder.get_feature_names_out(), name="feature")
     return Weights(problem, atlas(problem), selector, encoder, data.X, labels, features)
+
+
+@memo
+def _closed(problem: Problem) -> Labels:
+    return taxonomy(problem.dataset).close(training(problem, problem.live).labels)
+
+
+@memo
+def beyond_chance(problem: Problem, node: str, child: str | None = None) -> np.ndarray:
+    """Which features tell a class's children apart, or one child from the class's other rows, better than chance."""
+    classes = taxonomy(problem.dataset)
+    [branch] = branches(classes, _closed(problem), [classes.position[node]])
+    member = branch.member[:, [child in (None, name) for name in classes.graph.succ[node]]]
+    return stands_out(training(problem, problem.live).X[branch.rows], member, problem.seed)
 
 
 def ranked(fit: Weights, node: str, keep: float) -> Ranking:
@@ -92,6 +109,9 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
     order, scores = fit.ranking(node), fit.selector.feature_scores_.loc[node].to_numpy()
     rank, count, weighted = np.arange(1, len(order) + 1), kept_count(keep, len(order)), np.count_nonzero(scores)
     table = pd.DataFrame({"rank": rank, "weight": scores[order], "kept": rank <= count}, fit.features[order])
+    table["beyond chance"] = beyond_chance(fit.problem, node)[order]
+    sure = table.index[table["beyond chance"] & table["kept"] & (table["weight"] > 0)]
+    where = f"{where} ({counted(len(branch.rows), 'row')})"
 
     children = int(np.count_nonzero(branch.counts))
     task = f"its {children} children" if children > 1 else "its one child from its other rows"
@@ -99,38 +119,43 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
         task += " that have rows"
     if not weighted:
         finding = f"{where}, λ is so large that no feature has any weight. Lower it."
+    elif sure.empty:
+        finding = f"{where}, no kept feature on its own separates {task} better than chance. The ranking may be noise."
     else:
-        *best, last = map(quoted, table.index[: min(3, weighted)])
+        *best, last = map(quoted, sure[:3])
         leaders = f"{', '.join(best)} and {last} best separate" if best else f"{last} best separates"
         finding = (
-            f"{where} ({counted(len(branch.rows), 'row')}), {leaders} {task}. The {counted(count, 'feature')} kept "
+            f"{where}, {leaders} {task}. The {counted(count, 'feature')} kept "
             f"{'hold' if count > 1 else 'holds'} {table['weight'].iloc[:count].sum() / scores.sum():.0%} of the weight."
         )
     caveats = []
     if planted := true_features(fit.problem.dataset.hierarchy).get(node, ()):
         found = table["kept"].reindex(planted, fill_value=False).sum()
         caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
+    if not table["beyond chance"].iloc[: min(count, weighted)].all():
+        caveats.append("Pale bars: on its own, the feature does no better than the best one does on shuffled rows.")
     if weighted < count:
         caveats.append(f"Only {weighted:,} of the {count:,} kept got any weight; the rest (○) came closest.")
     if fit.selector.solver == "exact" and not fit.selector.converged_[node]:
         caveats.append("The solver stopped short of the optimum here; a larger λ or a smaller α is easier.")
-    if len(branch.rows) < FEW_ROWS:
-        caveats.append("With so few rows the ranking may be chance: see Stability.")
     return Ranking(title, table, planted, finding, " ".join(caveats))
 
 
 def marks(fit: Weights, node: str) -> str:
-    """What tells a class itself from the other rows of its largest parent; empty if nothing does."""
+    """What tells a class itself from the other rows of its largest parent; empty if it has no such rows."""
     parents = [parent for parent in fit.atlas.graph.pred[node] if parent in fit.selector.coef_]
     if not parents:
         return ""
     parent = max(parents, key=fit.atlas.rows.__getitem__)
-    column = fit.selector.weights(parent)[node].to_numpy()
-    strongest = [j for j in np.argsort(-np.abs(column))[:3] if abs(column[j]) > np.abs(column).max() / 3]
-    if not strongest or not 0 < fit.atlas.rows[node] < fit.atlas.rows[parent]:
+    if not 0 < fit.atlas.rows[node] < fit.atlas.rows[parent]:
         return ""
+    within, title = f"Within {quoted(fit.atlas.titles[parent])}", quoted(fit.atlas.titles[node])
+    column = fit.selector.weights(parent)[node].to_numpy() * beyond_chance(fit.problem, parent, node)
+    strongest = [j for j in np.argsort(-np.abs(column))[:3] if abs(column[j]) > np.abs(column).max() / 3]
+    if not strongest:
+        return f"{within}, no feature with weight marks {title} itself better than chance."
     signs = ", ".join(f"{'high' if column[j] > 0 else 'low'} {quoted(fit.features[j])}" for j in strongest)
-    return f"Within {quoted(fit.atlas.titles[parent])}, {quoted(fit.atlas.titles[node])} itself is marked by {signs}."
+    return f"{within}, {title} itself is marked by {signs}."
 
 
 def _why_not(branch: Branch) -> str:
@@ -178,7 +203,7 @@ def where_it_matters(fit: Weights, feature: str, keep: float) -> Table:
     titled = table.rename(index=fit.atlas.titles)
     finding = f"No class keeps {quoted(feature)} with any weight."
     if len(table):
-        finding = f"{quoted(feature)} matters at {counted(len(table), 'class', 'classes')}: {listed(titled.index, 3)}."
+        finding = f"{quoted(feature)} is kept at {counted(len(table), 'class', 'classes')}: {listed(titled.index, 3)}."
     return Table(titled, finding, tuple(table.index))
 
 

@@ -6,6 +6,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
+from plotly.graph_objects import Figure
 
 from mlcore.analysis.hierarchy.branch import Spreads
 from mlcore.analysis.hierarchy.weights import Ranking, Table
@@ -15,6 +16,7 @@ from mlcore.figures.hierarchy.map import HEIGHT
 from mlcore.figures.style import BLUE, DIVERGING, GREY, ORANGE, Chart, axis, figure, name_axis, safe, short, tint
 
 SHOWN, AROUND_CUT = 22, 3
+LONG_NAME = 64
 
 
 def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
@@ -32,7 +34,7 @@ def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
         "x": weight,
         "y": y,
         "width": 0.75,
-        "marker": {"color": np.where(shown["kept"], BLUE, tint(GREY, 0.6)).tolist()},
+        "marker": {"color": np.where(shown["kept"], _by_chance(shown), tint(GREY, 0.6)).tolist()},
         "unselected": {"marker": {"opacity": 1}},
         "text": [
             (f"{w:.3g}" if w else "○") + " ★" * (n in ranking.planted) for n, w in zip(names, weight, strict=True)
@@ -90,10 +92,23 @@ def _room(labels: Iterable[str]) -> int:
     return 20 + 7 * max(len(label) + sum(east_asian_width(c) in "WF" for c in label) for label in labels)
 
 
+def _by_chance(table: pd.DataFrame) -> np.ndarray:
+    return np.where(table["beyond chance"], BLUE, tint(BLUE, 0.4))
+
+
+def stability_chart(result: Table) -> Chart:
+    """How often each kept feature is chosen again. Those that do not stand out from chance are pale."""
+    shown = result.values.iloc[:SHOWN]
+    colours = _by_chance(shown).tolist()
+    drawn = bars(shown["kept again"], "Resamples in which it is chosen", result.finding, colours, ".0%").figure
+    drawn.layout.update(xaxis={"range": [0, 1.12], "tickformat": ".0%"})
+    return Chart(drawn, result.finding, result.values)
+
+
 def against_chance(result: Table, title: str) -> Chart:
     """Bars of the first column, with a line at the column "by chance"."""
     values, chance = result.values.iloc[:SHOWN, 0], result.values["by chance"].iloc[0]
-    drawn = bars(values, title, result.finding, number=".0%").figure
+    drawn = _with_long_names(bars(values, title, result.finding, number=".0%").figure, values.index)
     note = {"text": "chance", "font": {"color": ORANGE}, "showarrow": False}
     drawn.layout.update(
         shapes=[_rule({"yref": "paper", "x0": chance, "x1": chance, "y0": 0, "y1": 1})],
@@ -102,6 +117,20 @@ def against_chance(result: Table, title: str) -> Chart:
         margin={"t": 24},
     )
     return Chart(drawn, result.finding, result.values)
+
+
+def matters_chart(result: Table) -> Chart:
+    """A feature's share of the weight at each class that keeps it."""
+    values = result.values.iloc[:SHOWN, 0]
+    drawn = bars(values, "Its share of the class's weight", result.finding, number=".0%").figure
+    drawn.layout.update(xaxis={"tickformat": ".0%"})
+    return Chart(_with_long_names(drawn, values.index), result.finding, result.values)
+
+
+def _with_long_names(drawn: Figure, names: Iterable[str]) -> Figure:
+    """For a chart as wide as the page: an ontology's names often differ only in the middle."""
+    drawn.layout.update(yaxis={"ticktext": [short(name, LONG_NAME) for name in names]})
+    return drawn
 
 
 def spreads_chart(result: Spreads) -> Chart:

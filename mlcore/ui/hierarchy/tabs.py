@@ -6,11 +6,16 @@ from mlcore.analysis.hierarchy import branch, mistakes, weights
 from mlcore.analysis.hierarchy.comparison import scored_on
 from mlcore.analysis.hierarchy.methods import HierarchyMethod
 from mlcore.analysis.hierarchy.weights import Weights
-from mlcore.figures.basic import bars
 from mlcore.figures.heatmap import heatmap
-from mlcore.figures.hierarchy.features import SHOWN, against_chance, pictures_chart, signed_chart, spreads_chart
+from mlcore.figures.hierarchy.features import (
+    against_chance,
+    matters_chart,
+    pictures_chart,
+    signed_chart,
+    spreads_chart,
+    stability_chart,
+)
 from mlcore.figures.hierarchy.scores import mistakes_chart, overview_chart
-from mlcore.figures.style import Chart
 from mlcore.ui import charts, jobs, state, text, widgets
 from mlcore.ui.hierarchy import controls
 
@@ -64,7 +69,11 @@ def stability(fit: Weights, node: str) -> None:
         result = branch.stability(fit, rankings, node, settings.keep)
         text.finding(result.finding)
         if not result.values.empty:
-            charts.show(against_chance(result, "Resamples in which it is chosen"), "stability")
+            charts.show(stability_chart(result), "stability")
+            text.caption(
+                "Resamples reuse the same rows, so a fluke of those rows comes back too. "
+                "Pale bars are features that do not stand out from chance."
+            )
 
 
 def routes(fit: Weights, title: str) -> mistakes.Routes | None:
@@ -105,11 +114,12 @@ def by_feature(fit: Weights, node: str) -> None:
     result = weights.where_it_matters(fit, feature, settings.keep)
     text.finding(result.finding)
     if not result.values.empty:
-        drawn = bars(result.values.iloc[:SHOWN, 0], "Its share of the class's weight", result.finding, number=".0%")
-        drawn.figure.layout.update(xaxis={"tickformat": ".0%"})
-        chart = Chart(drawn.figure, drawn.alt, result.values)
+        chart = matters_chart(result)
         charts.show(chart, "where-it-matters", lambda point: state.change("label", result.keys[point["point_index"]]))
-        text.caption("Classes where it matters for most rows come first. Click a bar to go to its class.")
+        text.caption(
+            "Classes where it matters for most rows come first. Small classes keep features by chance: click a bar "
+            "to check its class."
+        )
 
 
 def _separates(fit: Weights, node: str) -> bool:

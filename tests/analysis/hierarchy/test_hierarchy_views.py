@@ -135,3 +135,9 @@ def test_the_report_has_a_chart_per_section_and_none_for_flat_data():
     found = sections(planted_dag(240), QUICK.but(label="taxi"), False)
     assert all(section.chart for section in found) and "Under “car”" in found[1].finding
     assert not sections(load_sample("planted_chain"), QUICK, False)
+
+
+def test_an_id_is_found_with_or_without_its_colon():
+    graph = nx.DiGraph([("root", "GO0008150"), ("root", "GO:0003674")])
+    classes = atlas(problem_of(dataset(graph, [["GO0008150"], ["GO:0003674"]] * 5), QUICK))
+    assert classes.search("GO:0008150") == ["GO0008150"] and classes.search("go0003674") == ["GO:0003674"]
