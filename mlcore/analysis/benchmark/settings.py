@@ -10,7 +10,7 @@ FamilyKey = Literal["chains", "incomplete", "hierarchy"]
 
 
 class BenchmarkSettings(Settings):
-    """None stands for the page's own choice: the family's quick comparison, its first metric, the best method."""
+    """None stands for the page's own choice: the family's quick comparison, its first metric and first method."""
 
     family: FamilyKey = "chains"
     paper: bool = False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.benchmark.plan import Plan
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.catalogue import family
@@ -79,7 +80,9 @@ def standings(plan: Plan, study: Study, settings: BenchmarkSettings) -> Standing
     ranking = None
     if len(ranked) and ranked.shape[1] > 1:
         ranking = rank_methods(ranked, metric.higher_is_better, settings.level)
-    control = str(settings.control if settings.control in ranked else ranking.mean.index[0]) if ranking else ""
+    # The control must not depend on the scores: testing against the winner would flatter it.
+    usual = (method.title for method in family(settings.family).methods(Analysis()).values())
+    control = next(str(name) for name in (settings.control, *usual, *ranked) if name in ranked) if ranking else ""
     finding = "Ranks need scores of two or more methods on the same dataset."
     if ranking and len(ranked) == 1:
         one = Study(study.cells[study.cells["dataset"] == ranked.index[0]], study.planned)
@@ -105,6 +108,7 @@ def _verdict(ranking: Ranking, control: str) -> str:
     if not ranking.p < ranking.level:
         weak = " With so few datasets the test is weak, so look at the scores too." * (len(ranking.ranks) < FEW)
         return f", but the ranks show no clear difference ({test}).{weak}"
+    test += f", at the {ranking.level:.0%} level"
     apart = ranking.differing_from(control)
     behind = [name for name in apart if ranking.mean[name] > ranking.mean[control]]
     ahead = [name for name in apart if name not in behind]

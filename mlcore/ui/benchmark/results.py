@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.analysis.benchmark.standings import Standings
+from mlcore.analysis.catalogue import family
 from mlcore.analysis.study import Study
 from mlcore.figures.benchmark.standings import critical_difference_chart, scores_chart, trade_off_chart
 from mlcore.ui import charts, state, text, widgets
@@ -29,7 +30,7 @@ def details(found: Standings, study: Study) -> None:
     sections = {"Scores by dataset": lambda: charts.show(scores_chart(found), "scores-by-dataset")}
     if found.ranking:
         sections |= {"Time against score": lambda: _trade_off(found), "The tests": lambda: _tests(found)}
-    sections["Every fold"] = lambda: charts.table(study.cells, "folds", hide_index=True)
+    sections["Every fold"] = lambda: charts.table(_folds(study), "folds", hide_index=True)
     widgets.tabs("benchmark", sections)
 
 
@@ -38,6 +39,14 @@ def _written(found: Standings) -> pd.DataFrame:
     mean = found.mean.map("{:.3f}".format, na_action="ignore").astype(object)
     spread = found.spread.map(" ± {:.3f}".format, na_action="ignore").astype(object)
     return (mean.fillna("–") + spread.fillna("")).T.rename_axis(f"{found.metric.title} ± SD")
+
+
+def _folds(study: Study) -> pd.DataFrame:
+    metrics = family(state.analysis().benchmark.family).metrics
+    cells = study.cells.assign(fold=study.cells["fold"] + 1)
+    if study.failures.empty:
+        cells = cells.drop(columns="error")
+    return cells.rename(columns=lambda key: metrics[key].title if key in metrics else key.capitalize())
 
 
 def _trade_off(found: Standings) -> None:
@@ -55,8 +64,11 @@ def _tests(found: Standings) -> None:
     datasets, methods = ranking.ranks.shape
     left, right = st.columns([1, 2.4], gap="large")
     with left:
-        widgets.choose("Control", "benchmark.control", list(ranking.ranks.columns), found.control)
-        widgets.choose("Level", "benchmark.level", sorted({*LEVELS, state.analysis().benchmark.level}))
+        about = "The method that each of the others is tested against."
+        widgets.choose("Control", "benchmark.control", list(ranking.ranks.columns), found.control, help=about)
+        levels = {level: f"{level:.0%}" for level in sorted({*LEVELS, state.analysis().benchmark.level})}
+        about = "How often the tests may report a difference where there is none."
+        widgets.choose("Level", "benchmark.level", levels, help=about)
     with right:
         if datasets == 1:
             text.plain("Friedman's test needs two or more datasets.")

@@ -102,3 +102,9 @@ def test_hierarchies_are_compared_only_on_data_that_has_one():
     work = upload()
     work.analysis = work.analysis.changed("benchmark.family", "hierarchy")
     assert chosen_datasets(work, {}) == ["debian_tree", "digits", "planted_tree", "planted_dag"]
+
+
+def test_the_control_is_not_picked_by_its_score():
+    plan, cells = made_up(6)
+    cells["accuracy"] = 1 - cells["accuracy"]
+    assert result(plan, cells).finding.startswith("f ranks first") and result(plan, cells).control == "a"
