@@ -1,5 +1,6 @@
 """What the two lessons on chains compute, all from planted data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
 
@@ -13,6 +14,7 @@ from mlcore.analysis.chains.settings import Rule, Scoring
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.orders import Ordering
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import quoted
 from mlcore.data.planted import NOISE, PULL, TRUE_ORDER, planted_chain
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import track
@@ -88,6 +90,29 @@ def dozen() -> Dataset:
 def parting() -> Parting:
     gcc, ncc = (orders.ordering(dozen(), method, RULE) for method in ("gcc", "ncc"))
     return Parting(gcc, ncc, [a != b for a, b in zip(gcc.order, ncc.order, strict=True)].index(True))
+
+
+def _days_with(labels: Sequence[str]) -> int:
+    return int((dozen().Y[list(labels)] == 1).all(axis=1).sum())
+
+
+def tally(labels: Sequence[str]) -> str:
+    """On how many of the dozen days all these labels are on."""
+    if not labels:
+        return "Choose labels to count."
+    on = "are on together" if len(labels) > 1 else "is on"
+    return f"{' and '.join(map(quoted, labels))} {on} in {_days_with(labels)} of the {dozen().n_rows} days."
+
+
+def ncc_by_hand() -> str:
+    """The sum behind NCC's score where it parts from GCC."""
+    parted = parting()
+    step, names = parted.ncc.steps[parted.position], parted.ncc.label_names
+    hits = _days_with([names[j] for j in (*step.context, step.label)])
+    return (
+        f"It is on in {hits} of those {step.rows} days. NCC adds one to the days when it divides, so the score is "
+        f"{hits} ÷ ({step.rows} + 1) = {step.score:.3f}."
+    )
 
 
 @memo

@@ -1,5 +1,6 @@
 import pytest
 
+from mlcore import gcc_order, load_sample, ncc_order
 from mlcore.analysis import lessons
 from mlcore.data.planted import TRUE_ORDER
 from mlcore.ui.lessons import chains, orders
@@ -40,3 +41,13 @@ def test_the_dozen_days_part_ways_as_counting_by_hand_says():
     for made, context in [(parted.gcc, placed[-1:]), (parted.ncc, placed[-2:])]:
         counts = Y.loc[Y[context].all(axis=1), left].sum().sort_values()
         assert counts.index[-1] == made.names[parted.position] and counts.iloc[-1] > counts.iloc[-2]
+
+
+def test_the_sums_shown_for_the_dozen_days_can_be_checked_by_hand():
+    assert lessons.tally(["rain", "late"]) == "“rain” and “late” are on together in 2 of the 12 days."
+    assert lessons.ncc_by_hand().endswith("1 ÷ (2 + 1) = 0.333.")
+
+
+def test_the_lesson_on_orders_leads_to_a_sample_where_the_rules_differ():
+    labels = load_sample(orders.LESSON.sample).labels
+    assert gcc_order(labels).names != ncc_order(labels).names

@@ -27,7 +27,8 @@ def own_questions() -> None:
         )
         question = f"How many of the {TRUE_PER_CLASS} best features for animals are also the best for plants?"
         options = ["None", "Some", "All"]
-        revealed = frame.guess(question, options, options[(common > 0) + (common == TRUE_PER_CLASS)])
+        why = "Each row of the chart is one class's question. The strong cells are the features that answer it."
+        revealed = frame.guess(question, options, options[(common > 0) + (common == TRUE_PER_CLASS)], why)
         if revealed:
             nodes = ["animal", *(node for node in fit.selector.coef_ if node != "animal")]
             titled = fit.atlas.titles.__getitem__
@@ -57,7 +58,8 @@ def one_list_or_many() -> None:
         )
         options = [SHARED, "About the same", OWN]
         question = f"With {TRUE_PER_CLASS} features per decision, which labels new rows better?"
-        revealed = frame.guess(question, options, options[1 + int(gap > 0.01) - int(gap < -0.01)])
+        why = "One short list cannot hold what every class needs. It catches up once it is long enough."
+        revealed = frame.guess(question, options, options[1 + int(gap > 0.01) - int(gap < -0.01)], why)
         if revealed:
             count = st.select_slider(
                 "Features per decision", lesson.COUNTS, TRUE_PER_CLASS, key="per-decision", persist_state="session"

@@ -21,12 +21,14 @@ def pass_it_on() -> None:
     problem = lessons.days()
     with left:
         text.plain(
-            f"On {problem.dataset.n_rows} made-up working days, {STORY}. Separate models predict each label from the "
-            "day's features alone. A chain also hands each model the answers given before it."
+            f"On these made-up working days each label makes the next more likely: {STORY}. Separate models predict "
+            "each label from the day's measurements (its features) alone. A chain lines the models up as links, and "
+            "also hands each link the answers before it."
         )
         if not (scored := jobs.compute("Scoring the days", lessons.chain_against_none, problem)):
             return
-        revealed = frame.guess("Which is more accurate?", list(scored[0].index), scored[0].idxmax())
+        why = "That holds as long as an earlier answer says something about the next label."
+        revealed = frame.guess("Which is more accurate?", list(scored[0].index), scored[0].idxmax(), why)
         if revealed:
             about = "How hard each label pulls the next"
             problem = lessons.days(st.slider(about, 0.0, 0.6, PULL, 0.15, key="pull", persist_state="session"))
@@ -79,10 +81,11 @@ def the_cost() -> None:
     with left:
         text.plain(
             "A link is trained on the true earlier labels, but in use it gets predicted ones. Scoring it both ways, "
-            "over all days, shows what other links' mistakes cost it."
+            "over all days, shows what other links' mistakes cost it. F1 is 1 for a link that is never wrong."
         )
         spared = (result.f1[FED_TRUE] - result.f1[FED_PREDICTED]).idxmin()
-        revealed = frame.guess("Which link loses least?", TRUE_ORDER, spared)
+        why = "The first link is handed no answers, so no mistake can reach it."
+        revealed = frame.guess("Which link loses least?", TRUE_ORDER, spared, why)
         if revealed:
             about = "Noise that no feature explains"
             noise = st.select_slider(about, (NOISE, 0.1, 0.2, 0.4, 0.8), key="noise", persist_state="session")

@@ -28,8 +28,8 @@ def columns() -> Sequence[Any]:
     return st.columns([2, 3], gap="large")
 
 
-def guess(question: str, options: Sequence[str], answer: str) -> bool:
-    """Ask for a guess, and say whether it is the computed `answer`. True once the result may be revealed.
+def guess(question: str, options: Sequence[str], answer: str, why: str = "") -> bool:
+    """Ask for a guess, and say whether it is the computed `answer`, and `why`. True once the result may be revealed.
 
     The question names the widget, so it must not change while its step is on screen.
     """
@@ -45,6 +45,8 @@ def guess(question: str, options: Sequence[str], answer: str) -> bool:
             text.alert("Right.", "good")
         else:
             text.alert(f"{'Not quite. ' if choice else ''}The answer: {answer}", "warning" if choice else "info")
+        if why:
+            text.plain(why)
     return True
 
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from mlcore.analysis import lessons
-from mlcore.analysis.chains import orders, pairs, scoring
+from mlcore.analysis.chains import orders, scoring
 from mlcore.analysis.chains.editing import starting_order
 from mlcore.analysis.chains.settings import Rule, Scoring
-from mlcore.data.errors import listed, quoted
+from mlcore.data.errors import quoted
 from mlcore.data.planted import TRUE_ORDER
 from mlcore.figures.chains.orders import two_chains
-from mlcore.figures.chains.pairs import matrix_chart
 from mlcore.figures.chains.scores import chance_chart
 from mlcore.figures.style import BLUE, OFF, ON, tint
 from mlcore.ui import charts, jobs, text
@@ -24,29 +23,26 @@ def count_pairs() -> None:
     first, second = gcc.names[:2]
     with left:
         text.plain(
-            "Both rules choose an order by counting which labels are on together, and never look at a feature. "
+            "A chain needs an order. GCC and NCC are two rules that choose one by counting which labels are on "
+            "together; they never look at a feature. "
             f"Both start from the strongest pair. With {days.n_rows} days you can count by hand."
         )
         others = [name for name in TRUE_ORDER if name != second]
-        revealed = frame.guess(f"Which label is most often on with {quoted(second)}?", others, first)
-        if revealed:
-            measures = {key: orders.MEASURES[key] for key in ("joint", "agreement", "jaccard")}
-            measure = st.selectbox(
-                "What counts as together",
-                list(measures),
-                format_func=measures.__getitem__,
+        why = f"No pair is on together more often, so both rules start with {quoted(first)} and {quoted(second)}."
+        counted = [second]
+        if frame.guess(f"Which label is most often on with {quoted(second)}?", others, first, why):
+            counted = st.pills(
+                "Count the days with these on",
+                TRUE_ORDER,
+                selection_mode="multi",
+                default=[first, second],
+                wrap=True,
                 key="together",
                 persist_state="session",
             )
     with right:
-        if revealed:
-            matrix = pairs.matrix(days, measure, "gcc", "none", Rule())
-            text.finding(matrix.finding)
-        else:
-            text.finding(f"{quoted(second)} is on in {int(days.Y[second].sum())} of the {days.n_rows} days.")
-        _days([first, second] if revealed else [second])
-        if revealed:
-            charts.show(matrix_chart(matrix), "pairs")
+        text.finding(lessons.tally(counted))
+        _days(counted)
 
 
 def part_ways() -> None:
@@ -59,9 +55,11 @@ def part_ways() -> None:
             f"{quoted(parted.gcc.names[at])}. NCC with n = {n} keeps only the days with the last {n - 1} labels all on."
         )
         remaining = sorted(parted.ncc.names[at:])
-        revealed = frame.guess("Which label does NCC take?", remaining, parted.ncc.names[at])
+        revealed = frame.guess("Which label does NCC take?", remaining, parted.ncc.names[at], lessons.ncc_by_hand())
         if revealed:
-            at = st.slider("Step", 1, len(TRUE_ORDER), at + 1, key="lesson step", persist_state="session") - 1
+            about = "Position in the chain"
+            at = st.slider(about, 1, len(TRUE_ORDER), at + 1, key="lesson step", persist_state="session") - 1
+            charts.show(two_chains(parted.gcc, parted.ncc, n), "two-chains")
     with right:
         context = [parted.ncc.label_names[j] for j in parted.ncc.steps[at].context]
         if revealed:
@@ -70,10 +68,8 @@ def part_ways() -> None:
                 why = orders.explain(made, at, "joint")
                 text.plain(f"{title}: {why.finding} {why.back_off}")
         else:
-            text.finding(f"The shaded days have {listed(context)} on.")
+            text.finding(lessons.tally(context))
         _days(context)
-        if revealed:
-            charts.show(two_chains(parted.gcc, parted.ncc, n), "two-chains")
 
 
 def all_orders() -> None:
@@ -86,16 +82,18 @@ def all_orders() -> None:
         named["The planted order"] = TRUE_ORDER
         places = {title: lessons.place_of(order, accuracy) for title, order in named.items()}
         text.plain(
-            f"Back to all {problem.dataset.n_rows} days. With {len(TRUE_ORDER)} labels there are only {len(accuracy)} "
-            "orders, so we can score them all. Counts show which labels go together, but not which causes which."
+            f"Back to lesson 1's days. With {len(TRUE_ORDER)} labels there are only {len(accuracy)} orders, so we can "
+            "score them all, among them the planted one, in which each label really causes the next."
         )
         half = len(accuracy) // 2
         options = ["The best", "In the better half", "In the worse half"]
         answer = options[(places["NCC"] > 1) + (places["NCC"] > half)]
-        revealed = frame.guess("Where does NCC's order come?", options, answer)
+        why = "Counts show which labels go together, but not which causes which."
+        revealed = frame.guess("Where does NCC's order come?", options, answer, why)
         if revealed:
             place = st.slider("Look at the order in place", 1, len(accuracy), key="place", persist_state="session")
             named[f"Place {place}"] = accuracy.index[place - 1]
+            text.caption("The best place was picked by looking at these scores, so its score is a little optimistic.")
     with right:
         shown = {scoring.BR: scoring.scores(problem, Scoring(), "none").mean()}
         if revealed:
@@ -106,10 +104,9 @@ def all_orders() -> None:
             )
         else:
             text.finding(f"The orders score from {accuracy.min():.3f} to {accuracy.max():.3f}.")
-        charts.show(chance_chart(accuracy.to_numpy(), shown), "every-order")
+        charts.show(chance_chart(accuracy.to_numpy(), shown, 170, "All orders"), "every-order")
         if revealed:
             text.plain("\n".join(f"{title}: {' → '.join(order)}" for title, order in named.items()))
-            text.caption("The best place was picked by looking at these scores, so its score is a little optimistic.")
 
 
 def _days(context: Sequence[str]) -> None:
@@ -127,6 +124,6 @@ LESSON = frame.Lesson(
     title="GCC and NCC by hand",
     steps={"Count the pairs": count_pairs, "Where they part ways": part_ways, "Try every order": all_orders},
     page="chain_order",
-    sample="planted_chain",
-    invitation="Step through both on Chain order",
+    sample="debian",  # On the planted days the two rules agree, and n moves nothing.
+    invitation="Watch them part ways on real data, on Chain order",
 )
