@@ -65,7 +65,7 @@ def test_the_comparison_and_the_review_compute_when_opened(app):
 
 
 @pytest.mark.parametrize(
-    ("step", "answer"), zip(LESSON.steps, ["Too few", "traffic jam", "No", "Filling blanks"], strict=True)
+    ("step", "answer"), list(zip(LESSON.steps, ["Too few", "traffic jam", "No", "Filling blanks"], strict=True))
 )
 def test_the_lessons_computed_answers_bear_out_its_story(step, answer):
     app = open_page("learn")
