@@ -42,7 +42,8 @@ def flag(field: str, value: Any = None) -> str:
     name = field.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{name}" if value is False else f"--{name}"
-    return f"--{name} {shlex.join(map(str, value if isinstance(value, tuple) else [value]))}"
+    items = value if isinstance(value, tuple) else [value]
+    return f"--{name} {shlex.join(map('='.join if field == 'kinds' else str, items))}"
 
 
 def _parser(command: str) -> ArgumentParser:
@@ -51,14 +52,13 @@ def _parser(command: str) -> ArgumentParser:
     usage = {
         "inspect": "FILE ... [options]",
         "run": "ANALYSIS --out DIR [options]",
-        "predict": "ANALYSIS [FILE ...] --out CSV [--model NAME]",
+        "predict": "ANALYSIS [FILE ...] --out CSV [options]",
     }[command]
     parser = ArgumentParser(f"labelweave {command}", f"%(prog)s {usage}", COMMANDS[command].capitalize() + ".")
     if command == "inspect":
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="data files, or a saved analysis")
-        _add_reading(parser)
     else:
-        parser.add_argument("analysis", type=Path, metavar="ANALYSIS", help="a .labelweave file, saved from the app")
+        parser.add_argument("analysis", type=Path, metavar="ANALYSIS", help="a .labelweave file, or a data file")
     if command == "run":
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         parser.add_argument("--rows", action="store_true", help="allow individual rows in the report and tables")
@@ -67,6 +67,7 @@ def _parser(command: str) -> ArgumentParser:
         parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="new rows; else the unlabelled ones")
         parser.add_argument("--out", required=True, type=Path, metavar="CSV", help="a .csv or .xlsx file, or -")
         parser.add_argument("--model", metavar="NAME", help="such as ensemble, ncc, ildlr or a pinned order's name")
+    _add_reading(parser)
     return parser
 
 

@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
 
     if arguments.out.exists() and not arguments.out.is_dir():
         raise DataError(f"{arguments.out} is a file. Give --out a folder.")
-    work = _open([arguments.analysis], ReadOptions())
+    work = _open([arguments.analysis], arguments.reading)
     with _cluster(arguments.dask), progress_bar("Computing"):
         report = build_report(work, {other.key: other for other in work.saved_with or ()}, arguments.rows)
         files = bundle(work, report)
@@ -77,7 +77,7 @@ def predict(arguments: Namespace) -> int:
     out: Path = arguments.out
     if out.exists() and any(path.exists() and out.samefile(path) for path in (arguments.analysis, *arguments.files)):
         raise DataError(f"{out} is one of the input files. Give --out another name.")
-    work = _open([arguments.analysis], ReadOptions())
+    work = _open([arguments.analysis], arguments.reading)
     model = choose_model(work.dataset, work.analysis, arguments.model)
     sources = tuple(load_sources(arguments.files)) if arguments.files else ()
     with progress_bar("Labelling"):

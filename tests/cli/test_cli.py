@@ -138,3 +138,14 @@ def test_the_address_and_the_allowed_hosts_are_set_together(words, address, host
     flags = [flag.split("=") for flag in server_flags(parse(words.split()))]
     assert dict(flags)["--server.address"] == address
     assert [value for name, value in flags if name == "--server.allowedHosts"] == hosts
+
+
+def test_predict_takes_the_answer_to_its_question(folder, capsys):
+    table().assign(cars=lambda frame: frame["cars"].astype(object).mask(frame.index == frame.index[5], "low")).to_csv(
+        "odd.csv"
+    )
+    command = ["predict", "odd.csv", "new.csv", "--out", "out.csv", "--model", "br"]
+    assert main(command) == 1
+    answer = capsys.readouterr().err.splitlines()[1].partition(":")[0].split()
+    assert answer == ["--kinds", "cars=number"] and main(command + answer) == 0
+    assert len(pd.read_csv("out.csv")) == 9
