@@ -78,7 +78,7 @@ def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> 
                 parts[title] = module.sections(work.dataset, work.analysis, rows)
         except DataError as error:
             failures.append(f"{title} could not be computed. {error}")
-    return Report(work.dataset.name, _origin(work), parts, _settings(work.analysis, rows), tuple(failures))
+    return Report(work.dataset.name, _origin(work), parts, _settings(work, rows), tuple(failures))
 
 
 def report_html(report: Report) -> bytes:
@@ -99,12 +99,15 @@ def _origin(work: Work) -> str:
     return sample.credit if sample else f"Read from {', '.join(source.name for source in work.sources)}."
 
 
-def _settings(analysis: Analysis, rows: bool) -> pd.DataFrame:
+def _settings(work: Work, rows: bool) -> pd.DataFrame:
+    """Those of the parts in the report. A benchmark uses the settings of every family."""
+    parts = chosen_parts(work)
+    unused = set() if "benchmark" in parts else set(PART_TITLES).difference(parts)
     values = {
         path: "(names rows, so left out)"
         if path in ROW_SETTINGS and not rows
         else json.dumps(value, ensure_ascii=False)
-        for path, value in flatten(analysis.but(sources=(), tabs={})).items()
-        if value not in (None, "", [], {})
+        for path, value in flatten(work.analysis.but(sources=(), tabs={})).items()
+        if value not in (None, "", [], {}) and path.partition(".")[0] not in unused
     }
     return pd.Series(values, name="value").rename_axis("setting").to_frame()

@@ -30,6 +30,8 @@ def test_it_has_the_pages_numbers_and_the_settings(work):
     assert f"Your order {accuracy:.3f}" in html.unescape(body(report))
     assert report.settings.at["evaluation.seed", "value"] == "7"
     assert not report.failures
+    chains_only = replace(work, analysis=work.analysis.changed("export.parts", ["chains"]))
+    assert not build_report(chains_only, {}).settings.index.str.startswith(("hierarchy", "benchmark")).any()
 
 
 def test_rows_appear_only_when_allowed(work):
