@@ -8,7 +8,7 @@ from mlcore.data.classes import with_hierarchy
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, Question, listed, quoted
 from mlcore.data.features import note_kinds, read_columns
-from mlcore.data.groups import find_groups
+from mlcore.data.groups import find_copies, find_groups
 from mlcore.data.label_columns import find_labels, has_several
 from mlcore.data.labelling import read_labels
 from mlcore.data.reading import Log, Reading, Role
@@ -40,6 +40,7 @@ def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
     labels, hierarchy = with_hierarchy(labels, levels or table.taxonomy, table.typed, log)
 
     roles |= dict.fromkeys(_unusable(table, free(), log), "ignored")
+    roles |= dict.fromkeys(find_copies(table, free(), labels, log), "ignored")
     group, left_out = find_groups(table, free(), labels, log)
     roles |= dict.fromkeys(left_out, "ignored")
     if group := group or _repeated_id(table, id_column, log):

@@ -18,6 +18,7 @@ from mlcore.data.reading import Log
 from mlcore.data.table import Taxonomy
 
 _SEPARATORS = {"::": "Split at ::", ">": "Split at >", "/": "Split at /", "": "Do not split"}
+_NO_PATH = re.compile(r"<|://|>=|^[^>]*> ?-?[0-9.]+ ?%?$")  # markup, an address, or a comparison such as age>30
 _OUTSIDE = {"keep": "Keep them, directly under the root", "drop": "Drop them"}
 _USE = {True: "Use the hierarchy", False: "Use the labels as they are, with no hierarchy"}
 
@@ -110,6 +111,8 @@ def _from_names(labels: Labels, declared: bool, log: Log) -> tuple[Labels, Taxon
     separator = log.options.path_separator
     if separator is None:
         separator = next((mark for mark in present if mark and not declared and _are_paths(labels.names, mark)), "")
+        if separator and labels.names == log.options.labels and _lacks_parents(labels.names, separator):
+            separator = ""  # the user named each label, and splitting would add others
     paths = [_steps(name, separator, log.options.whole_names) for name in labels.names] if separator else []
     longest = max(paths, key=len, default=[])
     if len(longest) < 2:
@@ -117,7 +120,8 @@ def _from_names(labels: Labels, declared: bool, log: Log) -> tuple[Labels, Taxon
             log.note(f"Names such as {quoted(example)} are not split into paths.", "path_separator", "", present)
         return labels, None
     text = f"Label names are split into paths at {quoted(separator)}, such as {' → '.join(longest)}."
-    log.note(text, "path_separator", separator, {separator: f"Split at {separator}"} | present)
+    doubt = len(longest) == 2 and separator != ">" and _lacks_parents(labels.names, separator)  # Sci/Tech, Sci/Fi
+    log.note(text, "path_separator", separator, {separator: f"Split at {separator}"} | present, doubt)
     spelling: dict[tuple[str, ...], str] = {}
     paths = [
         [spelling.setdefault(tuple(map(folded, path[: i + 1])), step) for i, step in enumerate(path[:101])]
@@ -137,8 +141,12 @@ def _steps(name: str, separator: str, whole: tuple[str, ...]) -> list[str]:
     return [step for step in steps if step] or [name]
 
 
+def _lacks_parents(names: tuple[str, ...], separator: str) -> bool:
+    return not {name.rpartition(separator)[0].strip() for name in names} <= {"", *names}
+
+
 def _are_paths(names: tuple[str, ...], separator: str) -> bool:
     heads = Counter(name.partition(separator)[0].strip() for name in names)
-    split = [name for name in names if separator in name and "<" not in name and "://" not in name]
+    split = [name for name in names if separator in name and not _NO_PATH.search(name)]
     related = {head for name in split if heads[head := name.partition(separator)[0].strip()] > 1}
     return bool(related) and 2 * len({*split, *related.intersection(names)}) > len(names)

@@ -15,6 +15,7 @@ from mlcore.data.reading import Log
 from mlcore.data.table import Table, is_list, kind_of, sparse_frame
 
 _DAY_FIRST = {True: "01/02/2024 is the 1st of February", False: "01/02/2024 is January 2nd"}
+_TRUTH = {"true": "1", "false": "0"}  # as workbooks, Parquet and JSON give them
 
 
 def read_columns(table: Table, names: Sequence[str], kinds: Mapping[str, Kind], log: Log) -> Features:
@@ -63,6 +64,8 @@ def _typed(table: Table, name: str, kind: Kind | None, log: Log) -> pd.Series:
         return _category(codes, values)
     cells = pd.Series(values, dtype="str")
     cells = cells[~cells.str.lower().isin(numbers.MISSING)]
+    if kind == "number":
+        cells = cells.str.lower().map(_TRUTH).fillna(cells).astype("str")
     parsed = (_dates if kind == "date" else _numbers)(cells, table, name, log)
     if len(unread := cells[pd.isna(parsed)]):
         if is_free and len(cells) <= 8 and not cells.str.contains("[.,/-]").any():
@@ -80,7 +83,7 @@ def _likely_kind(table: Table, name: str) -> Kind:
         return "text"
     if looks.like_dates(look):
         return "date"
-    if not table.typed and (looks.like_numbers(look) or {cell.lower() for cell in look} <= numbers.MISSING):
+    if not table.typed and (looks.like_numbers(look) or {*map(str.lower, look)} <= {*numbers.MISSING, *_TRUTH}):
         return "number"
     return "text" if looks.like_prose(look) else "category"
 

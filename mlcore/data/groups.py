@@ -1,12 +1,13 @@
 """Columns that would leak the labels across folds: ids that repeat, and whatever gives the labels away."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from mlcore.data import names
-from mlcore.data.errors import quoted
+from mlcore.data.errors import listed, quoted
 from mlcore.data.labels import Labels
 from mlcore.data.profile import fingerprints
 from mlcore.data.reading import Log
@@ -14,6 +15,37 @@ from mlcore.data.rows import is_key
 from mlcore.data.table import LOOK, Table
 
 FEWEST_GROUPS = 10
+_FEWEST_ROWS = 20
+_PIECES = re.compile("[|;,+]")
+
+
+def find_copies(table: Table, free: Sequence[str], labels: Labels, log: Log) -> list[str]:
+    """Columns made from the labels: some of a row's labels by name, their count, or a label again as 1s and 0s."""
+    rows = np.flatnonzero(~labels.unlabelled)[:LOOK]
+    if table.typed or len(rows) < _FEWEST_ROWS:
+        return []
+    on = labels.on[rows].toarray()
+    position = {names.words(name): j for j, name in enumerate(labels.names)}
+
+    def is_copy(name: str) -> bool:
+        if name in table.floats:
+            said = names.words(name)
+            j = position.get(said, position.get(said.partition(" ")[2]))
+            values = table.floats[name][rows]
+            return np.ptp(values) > 0 and np.array_equal(values, on.sum(axis=1) if j is None else on[:, j])
+        if names.says_tags(name) and (table.text(name).iloc[rows] == on.sum(axis=1).astype(str)).all():
+            return True
+        if not any(names.words(_PIECES.split(cell)[0]) in position for cell in table.look(name)[:5]):
+            return False
+        cells = zip(on, table.text(name).iloc[rows], strict=True)
+        pieces = [(row, piece) for row, cell in cells if isinstance(cell, str) for piece in _PIECES.split(cell)]
+        named = [row[position[said]] for row, piece in pieces if (said := names.words(piece)) in position]
+        return len(named) >= max(0.9 * len(pieces), _FEWEST_ROWS / 2) and bool(np.mean(named) > 0.95)
+
+    copies = [name for name in free if name not in table.measures and name not in table.in_matrix and is_copy(name)]
+    if copies:
+        log.note(f"Left out, as made from the labels: {listed(copies)}.")
+    return copies
 
 
 def find_groups(table: Table, free: Sequence[str], labels: Labels, log: Log) -> tuple[str | None, list[str]]:

@@ -28,7 +28,9 @@ def tick_form(table: Table, name: str) -> str:
     if not filled:
         return "empty"
     if strays := counts[MORE] + counts[OTHER]:
-        return "flawed" if strays <= max(0.03 * filled, filled >= 6) and counts[[ON, MARK, OFF]].any() else "no"
+        if strays > max(0.03 * filled, filled >= 6) or not counts[[ON, MARK, OFF]].any():
+            return "no"
+        return "flawed" if counts[OTHER] or not counts[TWO] else "twos"
     return "twos" if counts[TWO] else "mixed" if counts[MINUS] and counts[OFF] else "ticks"
 
 
@@ -71,7 +73,8 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[str, ...]:
     others = [columns for columns in candidates[1:] if not set(columns) <= set(best)]
     answers = {columns: f"{counted(len(columns), 'column')}: {listed(columns, 3)}" for columns in [best, *others]}
     text = f"The labels are taken from {answers[best]}."
-    doubt = any(len(columns) > 1 or names.says_tags(columns[0]) for columns in others)
+    is_plain = len(best) > 1 and all(map(names.says_label_column, best))
+    doubt = not is_plain and any(len(columns) > 1 or names.says_tags(columns[0]) for columns in others)
     if len(best) == len(free) > _MANY or 0 < sum(name in table.floats for name in best) < len(best):
         text, doubt = f"{text} Are they all labels? If some are features, choose the label columns.", True
     log.note(text, "labels", best, answers if others or doubt else {}, doubt)
@@ -81,7 +84,7 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[str, ...]:
 def _ranked(table: Table, free: Sequence[str], log: Log) -> list[list[str]]:
     """Each way in which the table could hold labels, the likeliest first. A way that does not apply is empty."""
     forms = {name: tick_form(table, name) for name in free if name not in table.measures}
-    ticks, every_tick = _tick_columns({name: forms.get(name, "no") for name in free}, log)
+    (ticks, *other_ticks), every_tick = _tick_columns(table, {name: forms.get(name, "no") for name in free}, log)
     if table.typed and len(every_tick) > 50 and len(every_tick) >= len(free) - 1:
         raise _undeclared(table)
     others = [name for name in forms if forms[name] == "no"]
@@ -102,6 +105,7 @@ def _ranked(table: Table, free: Sequence[str], log: Log) -> list[list[str]]:
         lists[-1:],
         [name for name in named if name in worded or name in every_tick or _numbers_classes(table, name)][-1:],
         ticks,
+        *other_ticks[:5],
         every_tick,
         [last] if last in worded and (len(free) == 1 or len(table.coded(last)[1]) <= len(table) / 2) else [],
     ]
@@ -130,8 +134,8 @@ def _level_columns(table: Table, free: Sequence[str], others: list[str], worded:
     return next((tail for tail in tails if are_nested(table, tail)), [])
 
 
-def _tick_columns(forms: dict[str, str], log: Log) -> tuple[list[str], list[str]]:
-    """The likeliest tick columns, and all of them.
+def _tick_columns(table: Table, forms: dict[str, str], log: Log) -> tuple[list[list[str]], list[str]]:
+    """The sets of tick columns, the likeliest first, and all of them.
 
     Doubtful columns beside clean ones count too, so that reading them asks rather than making them features.
     """
@@ -147,10 +151,32 @@ def _tick_columns(forms: dict[str, str], log: Log) -> tuple[list[str], list[str]
     runs = clean or [run for run in runs if len(run) > 1]
     every = [name for run in runs for name in run]
     named = list(filter(names.says_label_column, every))
-    if len(named) >= max(2, min(len(every) / 2, 4)):
-        return named, every
-    longest = max(reversed(runs), key=len, default=[])
-    return (longest if len(longest) > 1 else every), every
+    if len(named) >= 2 and (len(named) >= min(len(every) / 2, 4) or named == every[-len(named) :]):
+        return [named], every
+    runs = [_without_last_features(table, run) for run in runs[::-1] if len(run) > 1]
+    runs.sort(key=lambda run: (_is_one_hot(table, run), run[-1] != next(reversed(forms)), -len(run)))
+    return runs or [every], every
+
+
+def _without_last_features(table: Table, run: list[str]) -> list[str]:
+    """The last feature before 0/1 labels may pass for one: a yes/no, or an amount that is mostly 0."""
+    while len(run) > 2 and all(name in table.floats for name in run[-2:]):
+        first = run[0]
+        if first in table.floats:
+            is_unlike = tally(codes_of(table, first))[[MORE, OTHER]].sum() > 1  # a single stray is a slip
+        else:
+            is_unlike = any(cell.isalpha() and word_code(cell) == OFF for cell in table.look(first))
+        if not is_unlike:
+            break
+        run = run[1:]
+    return run
+
+
+def _is_one_hot(table: Table, run: list[str]) -> bool:
+    """Whether each row has exactly one of the columns on, as an encoded category has."""
+    return all(name in table.floats for name in run) and bool(
+        (sum(table.floats[name][:LOOK] for name in run) == 1).all()
+    )
 
 
 def _undeclared(table: Table) -> Question:

@@ -11,7 +11,11 @@ SPLITS = {
     **dict.fromkeys(["test", "testing", "tst"], "test"),
 }
 _ID = re.compile(r"(.* )?(id|uuid|guid|identifier|accession)|id .*")
-_ROW_NAME = re.compile(r"(.* )?(name|key|code|url|file|filename|no|nr)|.*id|row|gene|protein|orf|symbol|sku|isbn|item")
+# "userid" and "pmid" are ids, but "paid" and "uric acid" are not.
+_ROW_NAME = re.compile(
+    r"(.* )?(name|key|code|url|file|filename|no|nr)|row|gene|protein|orf|symbol|sku|isbn|item"
+    r"|(?!.*(paid|acid|lipid|liquid|fluid|solid|humid|valid|\bbid|\baid)$).*id"
+)
 _INDEX = re.compile(r"column 1|unnamed 0( \d+)?|index( level 0)?|level 0")
 _TAGS = re.compile(r"(.* )?(tags?|labels?|genres?|topics?|categories|classes|keywords|terms|themes|annotations?)")
 _CLASS = re.compile(r"(.* )?(class|category|target|path|term|species|y)")

@@ -36,9 +36,7 @@ def read_dataset(paths: Paths, labels: Sequence[str] | None = None, **options: A
     `Question` for input that can be read in several ways.
     """
     try:
-        chosen = ReadOptions(
-            labels=(labels,) if isinstance(labels, str) else None if labels is None else tuple(labels), **options
-        )
+        chosen = ReadOptions.model_validate({"labels": (labels,) if isinstance(labels, str) else labels, **options})
     except ValidationError as error:
         problem = error.errors()[0]
         raise DataError(f"The option {problem['loc'][0]} cannot be used: {problem['msg']}.") from None

@@ -15,6 +15,7 @@ from mlcore.data.reading import Log
 from mlcore.data.table import LOOK, Table, as_text, distinct, is_list, is_whole
 
 _ENOUGH_ROWS = 10
+_FILE = re.compile(r"\w\.[A-Za-z]\w{1,3}$")
 
 
 def is_key(table: Table, name: str) -> bool:
@@ -47,7 +48,8 @@ def _id_rank(table: Table, name: str) -> int:
     if not (first or suggestive or table.dtypes[name] == "str") or not is_key(table, name):
         return 0
     look = table.look(name)
-    if names.says_tags(name) or names.says_class(name) or names.says_level(name) or len(set(look)) < 0.7 * len(look):
+    says_labels = names.says_tags(name) or names.says_class(name) or names.says_level(name)
+    if (says_labels and not all(map(_FILE.search, look))) or len(set(look)) < 0.7 * len(look):
         return 0
     if names.says_id(name) or names.says_index(name):
         rank = 4 if names.says_index(name) else 1

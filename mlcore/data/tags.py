@@ -30,6 +30,7 @@ SEPARATORS = {
     "": "One tag per cell",
 }
 _ITEM = re.compile(rf"{QUOTED}|[^,\s][^,]*")
+_NO_TAG = ("?", "-", "–", "—")
 _WORDS = {" ": "spaces", "\n": "line breaks"}
 
 
@@ -37,26 +38,38 @@ def tag_lists(table: Table, name: str, log: Log, single: bool = False) -> pa.Arr
     """The tags of each row as written. `single` says that a cell is one tag unless the user names a separator."""
     if is_list(table.column(name)):
         return arrow(table.column(name)).cast(TAG_LIST)
-    cells, look = arrow(table.text(name)), [cell for cell in table.look(name) if cell != "?"]
-    if (unknown := pc.equal(cells, "?")).true_count:
+    cells, look = arrow(table.text(name)), [cell for cell in table.look(name) if cell not in _NO_TAG]
+    if (unknown := pc.is_in(cells, pa.array(_NO_TAG, cells.type))).true_count:
         cells = pc.if_else(unknown, None, cells)
     separator, doubt = log.options.tag_separator, False
     if separator is None and look and all(map(BRACKETED.fullmatch, look)):
         encoded = cells.dictionary_encode()
         return pa.array(map(_literal, encoded.dictionary.to_pylist()), TAG_LIST).take(encoded.indices)
     written = cells.buffers()[2].to_pybytes()
-    present = [mark for mark in "|;\n," if mark.encode() in written]
+    present = [mark for mark in "|;\n,；，" if mark.encode() in written]
     if separator is None and not single:
         # In "Home > Pots, Pans" the comma is part of a name: what follows it is no path.
         after_commas = [piece for cell in look for piece in cell.split(",")[1:]]
         in_names = like_paths(look) and not like_paths(after_commas)
         marks = [mark for mark in present if mark != "," or not in_names]
         separator = marks[0] if marks else " " * _spaced(table.coded(name)[1][:5000].to_pylist())
+        for mark in marks[1:]:
+            if _also_separates(cells, separator, mark):
+                cells = pc.replace_substring(cells, mark, separator)
+                present.remove(mark)
+                log.note(f"In {quoted(name)}, {quoted(mark)} also separates tags.")
         doubt = len(present) > bool(marks) or separator == " "
     if separator or present:
         how = f"are split at {_WORDS.get(separator, quoted(separator))}" if separator else "are not split"
         log.note(f"The tags in {quoted(name)} {how}.", "tag_separator", separator or "", SEPARATORS, doubt)
     return pc.split_pattern(cells, separator or "\0").cast(TAG_LIST)
+
+
+def _also_separates(cells: pa.Array, separator: str, mark: str) -> bool:
+    """Whether what stands around a second mark are tags in their own right, as when people type "a, b" and "a; b"."""
+    tags = {folded(tag) for cell in cells.drop_null().unique()[:5000].to_pylist() for tag in cell.split(separator)}
+    pieces = [piece.strip() for tag in tags if mark in tag for piece in tag.split(mark)]
+    return sum(piece in tags for piece in pieces) > 0.7 * len(pieces)
 
 
 def _spaced(values: list[str]) -> bool:

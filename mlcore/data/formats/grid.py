@@ -86,7 +86,7 @@ def column_names(header: Sequence[str], width: int, log: Log) -> list[str]:
 
 
 def tidy(table: Table, log: Log) -> Table:
-    """The table without its empty rows, its empty columns that have no name, and a last row of totals."""
+    """The table without its empty rows, its empty columns that have no name, repeats of its header, and its totals."""
     blank = np.arange(len(table))
     for name in table.columns:
         if not len(blank):
@@ -97,6 +97,9 @@ def tidy(table: Table, log: Log) -> Table:
     if len(blank):
         table = table.take(np.delete(np.arange(len(table)), blank))
         log.note(f"{counted(len(blank), 'empty row')} in {table.file} left out.")
+    if len(table.columns) > 1 and not table.floats and len(again := _headers(table)):
+        table = table.take(np.delete(np.arange(len(table)), again))
+        log.note(f"{counted(len(again), 'repeat')} of the column names in {table.file} left out.")
     if not len(table):
         raise DataError(f"{table.file} has column names but no rows. Check that the file is complete.")
     unnamed = [name for j, name in enumerate(table.columns) if name == f"column {j + 1}"]
@@ -104,6 +107,15 @@ def tidy(table: Table, log: Log) -> Table:
         table = replace(table, frame=table.frame.drop(columns=empty))
         log.note(f"{counted(len(empty), 'empty column')} in {table.file} left out.")
     return _without_totals(table, log)
+
+
+def _headers(table: Table) -> np.ndarray:
+    """The rows that hold the column names, as where files were pasted together."""
+    rows = np.arange(len(table))
+    for name in table.columns[:_WIDEST_LOOK]:
+        if len(rows):
+            rows = rows[(table.text(name) == name).to_numpy()[rows]]
+    return rows
 
 
 def _without_totals(table: Table, log: Log) -> Table:
