@@ -31,7 +31,12 @@ fit = jobs.compute("Fitting HierASFC", weights, problem, settings.weighting)
 if fit is None:
     st.stop()
 ranking = ranked(fit, node, settings.keep)
-text.finding(("" if node == chosen else f"{quoted(classes.titles[chosen])} has no children. ") + ranking.finding)
+headline, aside = ranking.finding, marks(fit, chosen)
+if node != chosen:
+    # Whoever picks a leaf is asking about the leaf, not about its siblings.
+    of_parent = f"{quoted(classes.titles[chosen])} has no children. {headline}"
+    headline, aside = (aside, of_parent) if aside else (of_parent, "")
+text.finding(headline)
 
 
 def look_up(point: dict[str, Any]) -> None:
@@ -53,7 +58,7 @@ with right:
         charts.show(ranking_chart(ranking), "feature-weights", look_up)
         if ranking.caveat:
             text.caption(ranking.caveat)
-    text.plain(marks(fit, chosen))
+    text.plain(aside)
 
 of_class = {
     "Children": tabs.children,

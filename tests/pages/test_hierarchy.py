@@ -51,7 +51,7 @@ def test_a_large_hierarchy_is_searched_by_name(monkeypatch):
 def test_a_leaf_shows_its_parent_and_the_controls_change_the_analysis():
     visit = visit_of("planted_tree", label="owl")
     app = open_page("hierarchy", visit)
-    assert "“owl” has no children. Under “bird”" in words(app)
+    assert 0 < words(app).index("“owl” itself is marked by") < words(app).index("“owl” has no children. Under “bird”")
     app.select_slider(key="bound:hierarchy.keep").set_value(0.05)
     assert "The 2 features kept" in words(settle(app))
     app.selectbox(key="bound:hierarchy.weighting").select("Paper, DAGs")

@@ -133,7 +133,7 @@ def ranked(fit: Weights, node: str, keep: float) -> Ranking:
         found = table["kept"].reindex(planted, fill_value=False).sum()
         caveats.append(f"{found} of the {len(planted)} features planted here (★) are kept.")
     if not table["beyond chance"].iloc[: min(count, weighted)].all():
-        caveats.append("Pale bars: on its own, the feature does no better than the best one does on shuffled rows.")
+        caveats.append("Pale blue bars may be chance: with the rows shuffled, some feature does as well.")
     if weighted < count:
         caveats.append(f"Only {weighted:,} of the {count:,} kept got any weight; the rest (○) came closest.")
     if fit.selector.solver == "exact" and not fit.selector.converged_[node]:

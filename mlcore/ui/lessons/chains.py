@@ -32,7 +32,10 @@ def pass_it_on() -> None:
         if revealed:
             about = "How hard each label pulls the next"
             problem = lessons.days(st.slider(about, 0.0, 0.6, PULL, 0.15, key="pull", persist_state="session"))
-            text.caption("Take the pull to zero: with nothing to pass on, a chain has nothing to gain.")
+            text.caption(
+                "Take the pull to zero: with nothing to pass on, a chain has nothing to gain. At other pulls, watch "
+                f"the interval: {len(problem.live)} days can be too few to be sure of a gain."
+            )
     with right:
         shares = lessons.knock_on(problem)
         if revealed:
