@@ -13,7 +13,7 @@ from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.chains import controls
 
 SECONDS_PER_N = 1.1
-LABELS_WITHOUT_SCROLLING = 24
+POSITIONS_IN_VIEW = 24
 
 page.begin("Chain order", "Which order do GCC and NCC choose, and why this label next?")
 problem = page.flat(least_labels=2)
@@ -59,8 +59,15 @@ def explain_step(point: dict[str, Any]) -> None:
 
 
 with picture:
-    with st.container(height=700 if count > LABELS_WITHOUT_SCROLLING else "content", border=False):
-        charts.show(two_chains(chains.gcc, chains.at(rule.n), rule.n, chains.moved(rule.n)), "chains", explain_step)
+    # Each part repeats the last label of the one before, so that every arrow is in some part.
+    starts = range(0, count - 1, POSITIONS_IN_VIEW - 1)
+    start = max((start for start in starts if start < settings.step - 1), default=0)
+    if len(starts) > 1:
+        parts = {at: f"Positions {at + 1} to {min(at + POSITIONS_IN_VIEW, count)} of {count}" for at in starts}
+        part = widgets.mirror("part", start, lambda: state.change("chains.step", st.session_state["part"] + 2))
+        st.selectbox("Part of the chains", parts, format_func=parts.__getitem__, label_visibility="collapsed", **part)
+    shown = slice(start, start + POSITIONS_IN_VIEW)
+    charts.show(two_chains(chains.gcc, chains.at(rule.n), rule.n, chains.moved(rule.n), shown), "chains", explain_step)
     text.caption(
         "◆ stands elsewhere in the other chain. Bold: moved since n − 1. Arrows carry the score that chose the next "
         "label; ↩ marks a back-off. Click a label to see why it is there."

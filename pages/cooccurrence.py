@@ -54,7 +54,7 @@ with picture:
     chart = matrix_chart(matrix, [*pairs.commonest(dataset, shown), label, partner], (label, partner))
 
     def choose_cell(point: dict[str, Any]) -> None:
-        row, column = charts.custom_data(point)
+        row, column = map(int, charts.custom_data(point)[:2])
         state.change("label", chart.table.index[row])
         state.change(f"{VIEW}.partner", chart.table.columns[column])
 

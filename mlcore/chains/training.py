@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from mlcore.chains.links.base import Links
 from mlcore.chains.links.estimator import EstimatorLinks
@@ -107,8 +108,10 @@ def completed(
     if not (labelled := ~blank.all(axis=1)).all():
         return completed(X[labelled], Y[labelled], names, completer, None if codes is None else codes[labelled])
     report(0, "Filling in unknown labels")
-    scores = np.asarray(clone(completer).fit(X, Y).complete(X, Y), float)
-    return X, Y, np.where(blank, np.nan_to_num(scores).clip(0, 1), Y), codes
+    grouped = {"groups": codes} if has_fit_parameter(completer, "groups") else {}
+    scores = np.asarray(clone(completer).fit(X, Y, **grouped).complete(X, Y), float)
+    # A label that is never known has only a made-up score, which must not turn it on.
+    return X, Y, np.where(blank, np.nan_to_num(scores).clip(0, 1) * ~blank.all(axis=0), Y), codes
 
 
 def hardened(chances: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def heatmap(
 ) -> Chart:
     """Draw `table`, first row at the top. `overlay` traces use `safe(name)` coordinates.
 
-    A click gives the cell's [row, column] positions as its customdata. In a large table the strongest cells click.
+    A click gives the cell's row, column and value as its customdata. In a large table the strongest cells click.
     """
     z = table.to_numpy(np.float32)
     rows, columns = [safe(name) for name in table.index], [safe(name) for name in table.columns]
@@ -62,15 +62,15 @@ def heatmap(
         traces.append(
             {
                 "type": "scatter",
-                "mode": "markers+text" if numbered else "markers",
+                "mode": "text" if numbered else "markers",
                 "x": [columns[k] for k in j],
                 "y": [rows[k] for k in i],
-                "text": [format(value, number) for value in z[i, j]],
+                "text": [format(value, number) for value in z[i, j]] if numbered else None,
                 "textfont": {"size": 11},
-                "customdata": np.column_stack([i, j]).tolist(),
-                "marker": {"color": "rgba(0,0,0,0)", "size": 4},
-                "unselected": {"marker": {"opacity": 1}},
-                "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{text}}<extra></extra>",
+                "customdata": np.column_stack([i, j, z[i, j]]).astype(float),
+                # A point that is not drawn still takes clicks, and costs the browser nothing.
+                "marker": {"color": "rgba(0,0,0,0)", "size": 4, "maxdisplayed": 0 if numbered else 1},
+                "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{customdata[2]:{number}}}<extra></extra>",
                 "showlegend": False,
             }
         )

@@ -80,7 +80,7 @@ def network(
             "mode": "markers",
             "x": middles[:, 0],
             "y": middles[:, 1],
-            "marker": {"color": "rgba(0,0,0,0)"},
+            "marker": {"color": "rgba(0,0,0,0)", "maxdisplayed": 1},
             "hovertext": [f"{safe(a)}<br>{safe(b)}<br>{title}: {w:.3f}" for a, b, w in edges.itertuples(index=False)],
             "hoverinfo": "text",
         }

@@ -46,9 +46,14 @@ def test_from_an_upload_to_the_heatmap_and_both_chains(page, table):
     heat = plot(page, "cooccurrence")[0]
     assert heat["z"][heat["y"].index("A")][heat["x"].index("B")] == pytest.approx((Y.A & Y.B).mean())
 
-    cell = page.locator(".st-key-chart-cooccurrence .scatterlayer .trace").last.locator(".point").nth(10).bounding_box()
+    cell = (
+        page.locator(".st-key-chart-cooccurrence .scatterlayer .trace")
+        .last.locator(".textpoint")
+        .nth(10)
+        .bounding_box()
+    )
     row, column = (plot(page, "cooccurrence")[-1][axis][10] for axis in "yx")
-    page.mouse.click(cell["x"] + 8, cell["y"] + 8, delay=60)
+    page.mouse.click(cell["x"] + 2, cell["y"] + 2, delay=60)
     expect(page.get_by_text(f"Both are on in {(Y[row] & Y[column]).sum()} rows of 300")).to_be_visible()
 
     def chains():

@@ -152,3 +152,10 @@ def test_a_long_ridge_chain_agrees_with_scikit_learn():
     Y = (X @ rng.normal(size=(4, 55)) + 2 * rng.normal(size=(200, 1)) > 0).astype(int)
     expected = ClassifierChain(RidgeClassifier(), order=order).fit(X, Y).predict(X + 0.3)
     np.testing.assert_array_equal(ChainClassifier("ridge", order, None).fit(X, Y).predict(X + 0.3), expected)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_label_that_is_never_known_is_never_on(chained, learner):
+    X, Y = chained[0], chained[1].astype(float)
+    Y[:, 0] = np.nan
+    assert not ChainClassifier(learner, completer=ILDLR()).fit(X, Y).predict(X)[:, 0].any()

@@ -27,14 +27,17 @@ def chain_graph(ordering: Ordering) -> nx.DiGraph:
     return graph
 
 
-def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()) -> Chart:
+def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = (), shown: slice = slice(None)) -> Chart:
     """Both chains running down the page, with a line joining each label's two places.
 
     A label that stands elsewhere in the other chain is an orange diamond; one in `moved` is bold in NCC's.
+    shown: the part of the chains to draw.
     """
     left, right = chain_graph(gcc), chain_graph(ncc)
     rows = [(name, p, right.nodes[name]["position"]) for name, p in left.nodes(data="position")]
     apart = {name for name, a, b in rows if a != b}
+    places = range(1, len(rows) + 1)[shown]
+    rows = [(name, a, b) for name, a, b in rows if a in places or b in places]
     traces = [
         {
             "type": "scatter",
@@ -47,7 +50,7 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         }
         for differs in (False, True)
     ]
-    traces += _chain_traces(left, -APART, apart, ()) + _chain_traces(right, APART, apart, moved)
+    traces += _chain_traces(left, -APART, places, apart, ()) + _chain_traces(right, APART, places, apart, moved)
     titles: dict[str, Any] = {
         "tickvals": [-APART, APART],
         "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"],
@@ -55,9 +58,9 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
     }
     drawn = figure(
         traces,
-        max(STEP_HEIGHT * len(rows), min(48 * len(rows), 420)) + 50,
+        max(STEP_HEIGHT * len(places), min(48 * len(places), 420)) + 50,
         xaxis=axis(range=[-4.2, 4.2], side="top", showgrid=False, fixedrange=True, **titles),
-        yaxis={"range": [len(rows) + 0.5, 0.5], "visible": False, "fixedrange": True},
+        yaxis={"range": [places[-1] + 0.5, places[0] - 0.5], "visible": False, "fixedrange": True},
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
     )
@@ -67,22 +70,34 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
             for title, ordering in (("GCC", gcc), ("NCC", ncc))
             for column, values in (("", ordering.names), (" score", [np.nan, *(s.score for s in ordering.steps[1:])]))
         },
-        pd.RangeIndex(1, len(rows) + 1, name="Position"),
+        pd.RangeIndex(1, len(left) + 1, name="Position"),
     )
     alt = f"GCC: {' → '.join(gcc.names[:30])}. NCC with n = {n}: {' → '.join(ncc.names[:30])}."
     return Chart(drawn, alt, table)
 
 
-def _chain_traces(graph: nx.DiGraph, x: float, apart: Collection[str], bold: Collection[str]) -> list[dict[str, Any]]:
-    names, edges = list(graph), [data for *_, data in graph.edges(data=True)]
+def _chain_traces(
+    graph: nx.DiGraph, x: float, places: range, apart: Collection[str], bold: Collection[str]
+) -> list[dict[str, Any]]:
+    part = graph.subgraph(names := list(graph)[places[0] - 1 : places[-1]])
+    edges = [part.edges[link] for link in pairwise(names)]
     outer, inner = ("middle left", "middle right")[:: 1 if x < 0 else -1]
-    written = [f"{short(name, 24)}  {p} " if x < 0 else f" {p}  {short(name, 24)}" for p, name in enumerate(names, 1)]
-    line = {"type": "scatter", "mode": "lines", "x": [x, x], "y": [1, len(names)], "hoverinfo": "skip"}
+    written = [
+        f"{short(name, 24)}  {p} " if x < 0 else f" {p}  {short(name, 24)}"
+        for p, name in zip(places, names, strict=True)
+    ]
+    line = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [x, x],
+        "y": [max(places[0] - 1, 1), min(places[-1] + 1, len(graph))],
+        "hoverinfo": "skip",
+    }
     arrows = {
         "type": "scatter",
         "mode": "markers+text",
         "x": [x] * len(edges),
-        "y": np.arange(len(edges)) + 1.5,
+        "y": np.array(places[:-1]) + 0.5,
         "marker": {"symbol": "triangle-down", "size": 8, "color": GREY},
         "text": [f"{edge['score']:.3f}{' ↩' * edge['back_off']}" for edge in edges],
         "textposition": inner,
@@ -94,7 +109,7 @@ def _chain_traces(graph: nx.DiGraph, x: float, apart: Collection[str], bold: Col
         "type": "scatter",
         "mode": "markers+text",
         "x": [x] * len(names),
-        "y": np.arange(len(names)) + 1,
+        "y": list(places),
         "marker": {
             "symbol": ["diamond" if name in apart else "circle" for name in names],
             "color": [ORANGE if name in apart else BLUE for name in names],
@@ -106,7 +121,7 @@ def _chain_traces(graph: nx.DiGraph, x: float, apart: Collection[str], bold: Col
         "cliponaxis": False,
         "hovertext": [safe(name) for name in names],
         "hoverinfo": "text",
-        "customdata": [["gcc" if x < 0 else "ncc", p] for p in range(1, len(names) + 1)],
+        "customdata": [["gcc" if x < 0 else "ncc", p] for p in places],
     }
     return [line | {"line": {"color": GREY, "width": 1.5}}, arrows, nodes]
 

@@ -96,7 +96,7 @@ def all_classes(fit: Weights, node: str) -> None:
     text.finding(result.finding)
 
     def choose_cell(point: dict[str, Any]) -> None:
-        row, column = charts.custom_data(point)
+        row, column = map(int, charts.custom_data(point)[:2])
         state.change("label", result.keys[row])
         state.change("hierarchy.feature", result.values.columns[column])
 
