@@ -43,6 +43,10 @@ class Fold:
     def run(self, order: Order, given: np.ndarray | None = None) -> Answers:
         return self.training.links.run(self.rows, order, self.training.cut, given)
 
+    def vote(self, seed: int | None) -> Answers:
+        """What ChainEnsemble answers."""
+        return tune_vote(self.training, seed=seed).answer(self.training.links, self.rows)
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -109,8 +113,7 @@ class OrderScorer:
 
         def answer(fold: Fold) -> tuple[np.ndarray, float]:
             start = time.perf_counter()
-            on = tune_vote(fold.training, seed=self._seed).answer(fold.training.links, fold.rows).on
-            return on, time.perf_counter() - start
+            return fold.vote(self._seed).on, time.perf_counter() - start
 
         return self._summarise(thread_map(answer, self.folds))
 

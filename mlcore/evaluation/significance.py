@@ -26,6 +26,8 @@ class Difference:
 
     def sentence(self, first: str, second: str) -> str:
         """The verdict on `first` against `second`, in plain words."""
+        if self.low == self.high == 0:
+            return f"{first[:1].upper()}{first[1:]} and {second} score exactly the same."
         size = f"{self.mean:+.3f}"
         if not np.isnan(self.low):
             size += f", 95% interval {self.low:+.3f} to {self.high:+.3f}"

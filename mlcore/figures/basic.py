@@ -37,7 +37,7 @@ def bars(values: pd.Series, title: str, alt: str, colours: Any = None, number: s
     drawn = figure(
         [trace],
         rows_height(len(x)),
-        xaxis=axis(title, range=[low - pad * (low < 0), high + pad]),
+        xaxis=axis(title, range=[low - pad * (low < 0), high + pad], tickformat=".0%" if "%" in number else ""),
         yaxis=name_axis(values.index, MOST_ROWS, autorange="reversed"),
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
     )

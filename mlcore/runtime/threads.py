@@ -21,7 +21,7 @@ all_cores = cache(joblib.cpu_count)
 
 
 class _Blas:
-    """Keeps BLAS to one thread while several of ours are busy: its pool would spin against them."""
+    """Keeps BLAS to one thread while any of ours is busy: its pool spins against them, and against the browser."""
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
@@ -32,12 +32,12 @@ class _Blas:
     def count(self, change: int) -> None:
         with self._guard:
             self._busy += change
-            if self._busy > 1 and not self._limit:
+            if self._busy and not self._limit:
                 import scipy.linalg  # noqa: F401  SciPy's own BLAS must be loaded to be found
 
                 self._controller = self._controller or ThreadpoolController()
                 self._limit = self._controller.limit(limits=1, user_api="blas")
-            elif self._busy <= 1 and self._limit:
+            elif not self._busy and self._limit:
                 self._limit.restore_original_limits()
                 self._limit = None
 

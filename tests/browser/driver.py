@@ -28,7 +28,7 @@ def serve(command=("streamlit", "run", "app.py", "--server.headless=true", "--se
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     process = subprocess.Popen(
-        [sys.executable, "-m", *command, str(port)], cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL
+        [sys.executable, "-m", *command, str(port)], cwd=cwd, env=os.environ | (env or {}), stdout=2
     )
     try:
         for _ in range(1200):

@@ -101,7 +101,7 @@ def test_reordering_by_mouse_keys_and_buttons_moves_the_score(page):
     page.get_by_role("button", name="Confirm on the held-back rows").click()
     settle(page)
     assert "Pinned: mine" in plot(page, "confirmed-differences")[0]["y"]
-    expect(page.get_by_text("You have looked at them 1 time.")).to_be_visible()
+    expect(page.get_by_text("Looks at the held-back rows so far: 1.")).to_be_visible()
 
 
 def test_a_job_survives_a_page_switch_and_can_be_cancelled(page):

@@ -59,7 +59,11 @@ def standing(accuracy: float, random: np.ndarray, name: str = YOURS) -> Standing
         verdict = "better than chance"
     elif (count - below + 1) / (count + 1) <= UNUSUAL:
         verdict = "worse than chance"
-    return Standing(above / count, verdict, f"{name} is {verdict}: it beats {above:,} of {count:,} random orders.")
+    return Standing(
+        above / count,
+        verdict,
+        f"{name} is {verdict.replace('chance', 'a random order')}: it beats {above:,} of {count:,} tried.",
+    )
 
 
 @memo

@@ -80,10 +80,12 @@ def confirm(problem: Problem, scoring: Scoring, rule: Rule, orders: dict[str, Na
     with step(0, 0.6):
         fitted = scored.scorer(problem, scoring, True)
     fold, entries = fitted.folds[0], orders | {NCC: "ncc", GCC: "gcc", BR: "none"}
-    with step(0.6, 1):
+    with step(0.6, 0.8):
         answers = {
             title: fold.run(fitted.orders(entries[title], rule.n, rule.measure)[0]).on for title in track(entries)
         }
+    with step(0.8, 1):
+        answers[ENSEMBLE] = scored.ensemble_scorer(problem, scoring, True).folds[0].vote(problem.seed).on
     rows = {title: row_accuracies(fold.truth, on) for title, on in answers.items()}
     gaps = {title: paired_difference(values, rows[BR], folds=False) for title, values in rows.items()}
     return _verdict(pd.DataFrame({title: flat_scores(fold.truth, on) for title, on in answers.items()}).T, BR, gaps)

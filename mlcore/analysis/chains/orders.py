@@ -115,7 +115,7 @@ def explain(made: Ordering, position: int, measure: str) -> Explanation:
     else:
         title = "Rows with it on ÷ (context rows + 1)"
         finding = (
-            f"{label} comes next: it is likeliest ({step.score:.3f}) in the {counted(step.rows, 'row')} "
+            f"{label} comes next: it scores highest ({step.score:.3f}) in the {counted(step.rows, 'row')} "
             f"with {listed(context, MAX_N)} on."
         )
     if np.isclose(step.scores[others], step.score, rtol=0, atol=1e-12).any():

@@ -58,8 +58,12 @@ def rule_scores(problem: Problem, scoring: Scoring, rule: Rule) -> dict[str, Sco
 
 @memo
 def ensemble_scores(problem: Problem, scoring: Scoring) -> Scores:
-    """Always with its tuned cuts; on kernel ridge where twenty chains of the chosen learner would be slow."""
-    return scorer(problem, fast(scoring).but(tuned_cut=True), False).evaluate_ensemble()
+    return ensemble_scorer(problem, scoring, False).evaluate_ensemble()
+
+
+def ensemble_scorer(problem: Problem, scoring: Scoring, held_back: bool) -> OrderScorer:
+    """Always with tuned cuts; on kernel ridge where twenty chains of the chosen learner would be slow."""
+    return scorer(problem, fast(scoring).but(tuned_cut=True), held_back)
 
 
 def fast(scoring: Scoring) -> Scoring:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.chains import chance, comparison, orders, pairs, propagation, scoring
+from mlcore.analysis.chains import chance, comparison, editing, orders, pairs, propagation, scoring
 from mlcore.analysis.chains.comparison import YOURS
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.data.dataset import Dataset
 from mlcore.export.section import Section
-from mlcore.figures.chains.orders import two_chains
+from mlcore.figures.chains.orders import positions_chart, two_chains
 from mlcore.figures.chains.pairs import matrix_chart
 from mlcore.figures.chains.propagation import propagation_chart
 from mlcore.figures.chains.scores import chance_chart, differences_chart
@@ -45,12 +45,15 @@ def _scored(problem: Problem, analysis: Analysis) -> list[Section]:
     verdict = comparison.compare(scores, rival, settings.metric)
     errors = propagation.propagation(*shared, named[YOURS])
     accuracies = {title: found.mean() for title, found in scores.items()}
+    spelled = "\n".join(f"{title}: {' → '.join(order)}." for title, order in named.items())
+    ncc = editing.starting_order(problem, "ncc", settings.rule)
     found = [
         Section(
             "Orders against chance",
             chance.standing(accuracies[YOURS], random).finding,
             chance_chart(random, accuracies),
         ),
+        Section("The orders compared", spelled, positions_chart(named | {"NCC": ncc})),
         _verdict_section("Orders side by side", verdict, settings.metric),
         Section("Error propagation", errors.finding, propagation_chart(errors)),
     ]

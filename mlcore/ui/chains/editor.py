@@ -43,7 +43,7 @@ def start_from(problem: Problem) -> None:
         titles.__getitem__,
         key="start",
         on_change=start,
-        placeholder="Choose an order" if settings.order else "NCC on the live rows (shown)",
+        placeholder="Choose an order" if settings.order else "NCC (shown below)",
         help="GCC and NCC are made here without the held-back rows, so they can differ from the Chain order page.",
     )
 

@@ -13,7 +13,7 @@ from mlcore.analysis.chains.settings import ChainSettings
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import run_study
 from mlcore.chains.scorer import Scores
-from mlcore.data.errors import TooLarge, counted
+from mlcore.data.errors import TooLarge
 from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.figures.basic import bars
 from mlcore.figures.chains.orders import positions_chart
@@ -106,7 +106,7 @@ class Tabs:
             charts.show(positions_chart({YOURS: order, "Searched": found.order}), "searched")
         text.caption(
             "The search moves one label at a time and sees training rows only: its score comes from searching anew in "
-            f"each fold. The order offered is searched on all live rows, so its live score is optimistic.{guide}"
+            f"each fold. The order offered is searched on all the folds' rows, so its score above is optimistic.{guide}"
         )
 
     def cut(self) -> None:
@@ -137,7 +137,7 @@ class Tabs:
             "Confirming", comparison.confirm, self.problem, settings.scoring, settings.rule, self.orders
         ):
             _verdict(verdict, f"On {rows:,} held-back rows", "confirmed")
-        looks = f"You have looked at them {counted(settings.confirmations, 'time')}."
+        looks = f"Looks at the held-back rows so far: {settings.confirmations}."
         if settings.confirmations > 1:
             text.alert(f"{looks} Choosing among several looks makes these scores optimistic too.", "warning")
         else:
