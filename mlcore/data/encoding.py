@@ -31,11 +31,11 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.n_features_in_ = X.shape[1]
-        self.columns_ = list(X.columns) if isinstance(X, pd.DataFrame) else None
+        self.columns_ = X.columns.tolist() if isinstance(X, pd.DataFrame) else None
         if self.columns_ is None:
             self.names_ = list(self.sparse_names) or [f"x{j}" for j in range(X.shape[1])]
             return self
-        dtypes = dict(X.dtypes)
+        dtypes = dict(zip(self.columns_, X.dtypes, strict=True))
         self.stored_sparse_ = [name for name, dtype in dtypes.items() if isinstance(dtype, pd.SparseDtype)]
         kinds = {name: kind_of(dtype) for name, dtype in dtypes.items() if not isinstance(dtype, pd.SparseDtype)}
         self.numbers_ = [name for name, kind in kinds.items() if kind == "number"]
@@ -56,7 +56,8 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
             if self.columns_ is None:
                 return sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
             X = pd.DataFrame(X, columns=self.columns_)
-        if missing := [name for name in self.columns_ if name not in X.columns]:
+        present = set(X.columns.tolist())
+        if missing := [name for name in self.columns_ if name not in present]:
             raise DataError(f"The rows lack the feature columns {listed(missing)}.")
         blocks = [X[self.numbers_].to_numpy(dtype=float, na_value=np.nan)]
         if self.stored_sparse_:
@@ -73,28 +74,31 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
 
 @dataclass(frozen=True)
 class _Category:
+    """Plain lists and codes, since pandas' cost per call adds up over a thousand columns."""
+
     names: list[str]
-    values: pd.Index
+    position: dict[Any, int]
     two_valued: bool
 
     @classmethod
     def fit(cls, column: pd.Series, most: int) -> "_Category":
-        values = column.cat.categories
-        if 0 < len(values) <= 2:
-            values = values[np.argsort(values.astype(str).str.lower())]  # "yes" and "true" come last
-            return cls([f"{column.name}={values[-1]}"], values, True)
-        counts = column.value_counts()
-        values = values[values.isin(counts[counts > 0].index[:most])]
-        return cls([f"{column.name}={value}" for value in values], values, False)
+        values = column.array.categories.tolist()
+        if two_valued := 0 < len(values) <= 2:
+            values.sort(key=lambda value: str(value).lower())  # "yes" and "true" come last
+        else:
+            counts = np.bincount(column.array.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
+            values = [values[j] for j in np.sort(np.argsort(-counts, kind="stable")[:most]) if counts[j]]
+        names = [f"{column.name}={value}" for value in (values[-1:] if two_valued else values)]
+        return cls(names, {value: j for j, value in enumerate(values)}, two_valued)
 
     def transform(self, column: pd.Series) -> Any:
         """An unseen or missing value sets no indicator; of two values, it is neither, so it is missing."""
-        cells = pd.Categorical(column)
-        codes = np.append(self.values.get_indexer(cells.categories), -1)[cells.codes]
+        cells = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+        codes = np.array([*(self.position.get(value, -1) for value in cells.categories.tolist()), -1])[cells.codes]
         if self.two_valued:
-            return np.where(codes < 0, np.nan, codes == len(self.values) - 1)[:, None]
+            return np.where(codes < 0, np.nan, codes == len(self.position) - 1)[:, None]
         rows = np.flatnonzero(codes >= 0)
-        return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(self.values)))
+        return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(self.position)))
 
 
 @dataclass(frozen=True)
