@@ -75,6 +75,8 @@ def predict(arguments: Namespace) -> int:
     from mlcore.export.tables import csv_bytes, excel_bytes
 
     out: Path = arguments.out
+    if out.suffix.lower() not in ("", ".csv", ".txt", ".xlsx"):
+        raise DataError(f"Labels are written as CSV or Excel, not as {out.suffix}. Give --out a .csv or .xlsx file.")
     if out.exists() and any(path.exists() and out.samefile(path) for path in (arguments.analysis, *arguments.files)):
         raise DataError(f"{out} is one of the input files. Give --out another name.")
     work = _open([arguments.analysis], arguments.reading)

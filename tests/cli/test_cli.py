@@ -149,3 +149,8 @@ def test_predict_takes_the_answer_to_its_question(folder, capsys):
     answer = capsys.readouterr().err.splitlines()[1].partition(":")[0].split()
     assert answer == ["--kinds", "cars=number"] and main(command + answer) == 0
     assert len(pd.read_csv("out.csv")) == 9
+
+
+def test_predict_writes_no_csv_under_another_formats_name(folder, capsys):
+    assert main(["predict", "days.csv", "new.csv", "--out", "out.parquet"]) == 1
+    assert ".parquet" in capsys.readouterr().err and not (folder / "out.parquet").exists()
