@@ -20,21 +20,26 @@ _PIECES = re.compile("[|;,+]")
 
 
 def find_copies(table: Table, free: Sequence[str], labels: Labels, log: Log) -> list[str]:
-    """Columns made from the labels: some of a row's labels by name, their count, or a label again as 1s and 0s."""
-    rows = np.flatnonzero(~labels.unlabelled)[:LOOK]
+    """Columns made from the labels: their names, their count, a code for them, or a label again as 1s and 0s."""
+    known = np.flatnonzero(~labels.unlabelled)
+    rows = known[:: len(known) // LOOK + 1]  # spread out, since the file may be sorted by label
     if table.typed or len(rows) < _FEWEST_ROWS:
         return []
     on = labels.on[rows].toarray()
+    counts = on.sum(axis=1)
     position = {names.words(name): j for j, name in enumerate(labels.names)}
+    label_sets = fingerprints(labels.on[rows])
 
     def is_copy(name: str) -> bool:
+        if names.mentions_labels(name):  # label_code, n_tags
+            codes = pd.factorize(table.column(name).iloc[rows].astype(str))[0]
+            if 0 < codes.max() < len(rows) / 4 and any(_matches(codes, fact) for fact in (label_sets, counts)):
+                return True
         if name in table.floats:
             said = names.words(name)
             j = position.get(said, position.get(said.partition(" ")[2]))
             values = table.floats[name][rows]
-            return np.ptp(values) > 0 and np.array_equal(values, on.sum(axis=1) if j is None else on[:, j])
-        if names.says_tags(name) and (table.text(name).iloc[rows] == on.sum(axis=1).astype(str)).all():
-            return True
+            return np.ptp(values) > 0 and np.array_equal(values, counts if j is None else on[:, j])
         if not any(names.words(_PIECES.split(cell)[0]) in position for cell in table.look(name)[:5]):
             return False
         cells = zip(on, table.text(name).iloc[rows], strict=True)
@@ -105,6 +110,11 @@ def _agrees(values: np.ndarray, label_sets: np.ndarray) -> bool:
     example = np.empty(len(distinct), label_sets.dtype)
     example[codes] = label_sets
     return bool(np.count_nonzero(example[codes] != label_sets) <= 0.01 * (len(codes) - len(distinct)))
+
+
+def _matches(values: np.ndarray, facts: np.ndarray) -> bool:
+    """Whether each settles the other."""
+    return _agrees(values, facts) and _agrees(facts, values)
 
 
 def _gives_away(values: np.ndarray, label_sets: np.ndarray) -> bool:

@@ -154,7 +154,8 @@ def _tick_columns(table: Table, forms: dict[str, str], log: Log) -> tuple[list[l
     if len(named) >= 2 and (len(named) >= min(len(every) / 2, 4) or named == every[-len(named) :]):
         return [named], every
     runs = [_without_last_features(table, run) for run in runs[::-1] if len(run) > 1]
-    runs.sort(key=lambda run: (_is_one_hot(table, run), run[-1] != next(reversed(forms)), -len(run)))
+    last = next(reversed(forms), None)
+    runs.sort(key=lambda run: (_is_one_hot(table, run), run[-1] != last or len(run) < 3, -len(run)))
     return runs or [every], every
 
 
@@ -174,9 +175,7 @@ def _without_last_features(table: Table, run: list[str]) -> list[str]:
 
 def _is_one_hot(table: Table, run: list[str]) -> bool:
     """Whether each row has exactly one of the columns on, as an encoded category has."""
-    return all(name in table.floats for name in run) and bool(
-        (sum(table.floats[name][:LOOK] for name in run) == 1).all()
-    )
+    return {*run} <= table.floats.keys() and bool(np.all(sum(table.floats[name][:LOOK] for name in run) == 1))
 
 
 def _undeclared(table: Table) -> Question:

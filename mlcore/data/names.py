@@ -88,5 +88,9 @@ def says_label_column(name: str) -> bool:
     return bool(_LABEL_COLUMN.fullmatch(words(name)))
 
 
+def mentions_labels(name: str) -> bool:
+    return any(says_tags(word) or says_class(word) for word in words(name).split())
+
+
 def says_level(name: str) -> bool:
     return bool(_LEVEL.fullmatch(words(name)))

@@ -134,3 +134,13 @@ def test_files_pasted_together():
     assert tags_of(read(text + text)) == [{"a", "b"}, {"a"}] * 2
     text = X.join(Y).to_csv(index=False)
     np.testing.assert_array_equal(read(text + text).Y, pd.concat([Y, Y]))
+
+
+def test_a_class_beside_its_own_number():
+    codes = np.arange(ROWS) % 4
+    ds = table(X.assign(label_code=codes, seat_class=codes % 2, label=np.array(list("abcd"))[codes]))
+    assert (ds.labels.names, ds.feature_names) == (tuple("abcd"), ["x", "seat_class"])
+
+
+def test_two_flags_at_the_end_do_not_displace_the_labels():
+    assert list(table(Y, X, FLAGS[["w0", "w1"]]).labels.names) == list(Y)
