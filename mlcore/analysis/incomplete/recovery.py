@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.incomplete.masking import Masked, masked
-from mlcore.analysis.incomplete.methods import IncompleteMethod, recovery_scores
+from mlcore.analysis.incomplete.methods import IncompleteMethod
 from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
 from mlcore.analysis.method import prepared
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted, quoted
+from mlcore.data.errors import counted, listed, quoted
+from mlcore.evaluation.metrics import pooled_average_precision
+from mlcore.evaluation.significance import paired_difference
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
@@ -22,7 +24,9 @@ WINDOW_ROWS, WINDOW_LABELS = 15, 22
 NAMED_REASONS, LEAST_NAMED = 8, 0.005
 ENOUGH_ON = 30  # hidden cells that are on; with fewer, average precision is mostly luck
 CLEAR_GAIN = 0.01
+PARTS = 10  # of the rows; a gain must hold across them
 SMALL_FIT = 5_000_000  # cells
+TICKS_ONLY = "On the Data page, read blanks as off: Review your labels then lists those that were probably forgotten."
 CAVEATS = {
     "paper": "The known cells are not typical under this mask: {known:.0%} of them are on, against {hidden:.0%} of the "
     "hidden ones. A cut learned from them is off the mark for every method alike, so go by average precision, which "
@@ -91,9 +95,8 @@ def _recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     with step(0, 0.85):
         model: Any = IncompleteMethod(priors=priors).estimator(problem.seed).fit(X, labels.shown, groups)
         scores = labels.recover(model, X)
-    found = recovery_scores(labels, scores, model)
     with step(0.85, 1):
-        finding = _finding(labels, model.turn_on(scores), found["hidden_ap"], _features_alone(problem, mask))
+        finding = _finding(labels, model.turn_on(scores), _precisions(labels, scores), _features_alone(problem, mask))
     rates = {
         "known": np.nanmean(labels.shown),
         "hidden": labels.truth[labels.scored].sum() / max(labels.scored.sum(), 1),
@@ -101,6 +104,9 @@ def _recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     dataset = problem.dataset
     names = pd.Index(dataset.row_names[problem.live], name="Row"), pd.Index(dataset.labels.names, name="Label")
     caveat = CAVEATS.get(mask.kind, "").format(**rates)
+    ticked = (labels.truth == 1).any(axis=0) & ~(labels.truth == 0).any(axis=0) & np.isnan(labels.truth).any(axis=0)
+    if ticked.any():
+        caveat = f"Never recorded as off, and so guessed on in every row: {listed(names[1][ticked])}. {caveat}".strip()
     return Recovery(*names, X, labels, model, scores, model.turn_on(scores), finding, caveat)
 
 
@@ -160,25 +166,37 @@ def _features(problem: Problem) -> Any:
 
 
 @memo
-def _features_alone(problem: Problem, mask: Mask) -> float:
-    """BR's average precision on the hidden cells."""
+def _features_alone(problem: Problem, mask: Mask) -> list[float]:
+    """BR's `_precisions`."""
     labels, X = masked(problem, problem.live, mask), _features(problem)
     model = IncompleteMethod(kind="br").estimator(problem.seed).fit(X, labels.shown, problem.groups(problem.live))
-    return recovery_scores(labels, labels.recover(model, X), model)["hidden_ap"]
+    return _precisions(labels, labels.recover(model, X))
 
 
-def _finding(labels: Masked, on: np.ndarray, precision: float, alone: float) -> str:
+def _precisions(labels: Masked, scores: np.ndarray) -> list[float]:
+    """Average precision on the hidden cells of all rows, and then of each part of them."""
+    answers, parts = labels.answers, [slice(k, None, PARTS) for k in range(PARTS)]
+    return [pooled_average_precision(answers[rows], scores[rows]) for rows in (slice(None), *parts)]
+
+
+def _finding(labels: Masked, on: np.ndarray, precision: list[float], alone: list[float]) -> str:
     hidden, positives = int(labels.scored.sum()), int((labels.answers == 1).sum())
     if not hidden:
         return "Nothing is hidden. Click a cell to hide it, or choose a mask."
+    if not (labels.truth == 0).any():
+        return f"No label is ever recorded as off, so every cell is guessed to be on. {TICKS_ONLY}"
     if positives < ENOUGH_ON:
         right = int((labels.answers == on).sum())
         return f"ILDLR gets {right:,} of {counted(hidden, 'hidden cell')} right."
     found, wrong = int((on & (labels.answers == 1)).sum()), int((on & (labels.answers == 0)).sum())
-    gain = precision - alone
-    verdict = "help" if gain >= CLEAR_GAIN else "do harm" if gain <= -CLEAR_GAIN else "add little"
+    gain, steady = precision[0] - alone[0], paired_difference(precision[1:], alone[1:], folds=False)
+    verdict = "add little" if abs(gain) < CLEAR_GAIN else "make no clear difference"
+    if gain >= CLEAR_GAIN and steady.low > 0:
+        verdict = "help"
+    elif gain <= -CLEAR_GAIN and steady.high < 0:
+        verdict = "do harm"
     return (
         f"ILDLR finds {found:,} of the {positives:,} hidden cells that are on, with {counted(wrong, 'false alarm')}. "
-        f"Label relations {verdict} here: average precision is {precision:.3f}, against {alone:.3f} from the "
+        f"Label relations {verdict} here: average precision is {precision[0]:.3f}, against {alone[0]:.3f} from the "
         "features alone."
     )

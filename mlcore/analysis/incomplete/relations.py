@@ -63,6 +63,8 @@ def _finding(direct: nx.Graph, together: nx.Graph, least: float) -> str:
         f"{counted(len(together.edges), 'pair')} of labels correlate by {least:.2f} or more. For {len(explained):,} of "
         "them the link is weaker than that once the features and the other labels are taken into account."
     )
+    if not together.edges:
+        finding = f"No two labels correlate by {least:.2f} or more."
     if direct.edges:
         first, second, weight = max(direct.edges(data="weight"), key=lambda edge: abs(edge[2]))
         finding += f" The strongest direct link is between {quoted(first)} and {quoted(second)} ({weight:+.2f})."

@@ -13,12 +13,12 @@ from sklearn.isotonic import IsotonicRegression
 
 from mlcore.analysis.incomplete.masking import marked
 from mlcore.analysis.incomplete.methods import IncompleteMethod
-from mlcore.analysis.incomplete.recovery import label_parts
+from mlcore.analysis.incomplete.recovery import TICKS_ONLY, label_parts
 from mlcore.analysis.incomplete.settings import Cell, Priors
 from mlcore.analysis.method import Fitted
 from mlcore.analysis.problem import Problem
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
+from mlcore.data.errors import DataError, counted, listed
 from mlcore.evaluation.folds import assign_folds
 from mlcore.incomplete.base import check_size
 from mlcore.runtime.cache import memo
@@ -40,7 +40,7 @@ ASSUMPTIONS = {
 
 @dataclass(frozen=True)
 class Review:
-    """`probability` is rows × labels, NaN for a label that is never known. `lists` and `findings` are by kind."""
+    """`probability` is rows × labels, NaN for a label never known to be off. `lists` and `findings` are by kind."""
 
     probability: np.ndarray
     lists: dict[str, pd.DataFrame]
@@ -52,6 +52,10 @@ def review(problem: Problem, priors: Priors) -> Review:
     dataset, labelled = problem.dataset, problem.labelled
     check_size(*dataset.labels.shape)
     Y = dataset.labels.dense(np.float32)
+    # With no example of off, a model can only say that a label is on everywhere.
+    never_off = ~(Y == 0).any(axis=0)
+    if never_off.all():
+        raise DataError(f"No label is ever recorded as off, so the blanks cannot be judged. {TICKS_ONLY}")
     folds = min(problem.folds, MOST_FOLDS)
     fold = np.arange(dataset.n_rows) % folds
     fold[labelled] = assign_folds(Y[labelled], folds, problem.groups(labelled), problem.seed)
@@ -67,7 +71,7 @@ def review(problem: Problem, priors: Priors) -> Review:
 
     with step(0, 0.9):
         models = thread_map(score_fold, range(folds), "Scoring each row with a model that has not seen it")
-    scores[:, dataset.labels.known == 0] = np.nan
+    scores[:, never_off] = np.nan
     probability = calibrated(scores, np.where(np.isin(np.arange(len(Y)), labelled)[:, None], Y, np.nan))
 
     lists, findings = {}, {}
@@ -82,12 +86,15 @@ def review(problem: Problem, priors: Priors) -> Review:
         lists[kind] = pd.DataFrame(names | {"Probability": probability[rows, columns], "Why": reasons})
         likely = int((probability[cells] >= 0.5).sum())
         findings[kind] = f"More likely on than off: {likely:,} of {counted(int(cells.sum()), noun)}."
+    if skipped := np.array(dataset.labels.names, object)[never_off & np.isnan(Y).any(axis=0)].tolist():
+        left = f"Left blank, because never recorded as off: {listed(skipped)}."
+        findings["blanks"] = f"{findings['blanks']} {left}" if len(lists["blanks"]) else f"{left} {TICKS_ONLY}"
     return Review(probability, lists, findings)
 
 
 def calibrated(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Scores as probabilities: a rising curve through the share of known cells that are on at each score."""
-    known = ~np.isnan(truth)
+    known = ~np.isnan(truth) & ~np.isnan(scores)
     order = np.argsort(scores[known], kind="stable")
     starts = np.linspace(0, len(order), np.clip(len(order) // BIN_CELLS, 1, MOST_BINS), endpoint=False, dtype=int)
     sizes = np.diff(starts, append=len(order))
@@ -98,10 +105,10 @@ def calibrated(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(scores), np.nan, smooth).astype(np.float32)
 
 
-def with_decisions(listed: pd.DataFrame, accepted: tuple[Cell, ...], rejected: tuple[Cell, ...]) -> pd.DataFrame:
+def with_decisions(entries: pd.DataFrame, accepted: tuple[Cell, ...], rejected: tuple[Cell, ...]) -> pd.DataFrame:
     decisions = dict.fromkeys(accepted, "accepted") | dict.fromkeys(rejected, "rejected")
-    table = listed.copy()
-    table.insert(3, "Decision", [decisions.get(cell, "") for cell in zip(listed["Row"], listed["Label"], strict=True)])
+    table = entries.copy()
+    table.insert(3, "Decision", [decisions.get(cell, "") for cell in zip(table["Row"], table["Label"], strict=True)])
     return table
 
 

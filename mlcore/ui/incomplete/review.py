@@ -26,7 +26,9 @@ def draw(problem: Problem) -> None:
     )
     table = with_decisions(found.lists[kind], settings.accepted, settings.rejected)
     if table.empty:
-        text.alert(f"This dataset has no {'blank' if kind == 'blanks' else '0'} to review.")
+        noun = "blank" if kind == "blanks" else "0"
+        skipped = kind == "blanks" and dataset.labels.unknown.nnz
+        text.alert(found.findings[kind] if skipped else f"This dataset has no {noun} to review.")
         return
     text.finding(f"{found.findings[kind]} Here are the {len(table):,} likeliest; no mask applies to them.")
     actions = st.container(horizontal=True, vertical_alignment="center")

@@ -33,7 +33,8 @@ def not_a_no() -> None:
         )
         gap, options = rates[lesson.BLANK_NO] - rates[lesson.TRUTH], ("Too few", "About enough", "Too many")
         answer = options[int(gap > -NEAR) + int(gap > NEAR)]
-        revealed = frame.guess("How many of the blanks will that model turn on?", options, answer)
+        why = "Every hidden yes was taught to it as a no, so it learns that yes is rarer than it is."
+        revealed = frame.guess("How many of the blanks will that model turn on?", options, answer, why)
         if revealed:
             share = st.slider("Share hidden", 10, 90, 50, 10, "%d%%", key="blank-share", persist_state="session")
             found = lesson.recovered(days(), share / 100)
@@ -59,8 +60,9 @@ def tells_on_another() -> None:
     with left:
         facts = ", ".join(f"{label} is {'on' if value else 'off'}" for label, value in known.items())
         text.plain(
-            f"On {cell[0]}, {quoted(cell[1])} is blank, but we know that {facts}. ILDLR starts from the features, "
-            "then asks how far each known label differs from what the features led it to expect."
+            f"On {cell[0]}, {quoted(cell[1])} is blank, but we know that {facts}. ILDLR, a method for "
+            "incomplete labels, starts from the features, then asks how far each known label differs from what the "
+            "features led it to expect."
         )
         visible = []
         if frame.guess("Which known label says most?", list(known.index), lesson.loudest_label(found, cell)):
@@ -89,11 +91,12 @@ def direct_or_not() -> None:
             f"{quoted(first)} and {quoted(last)} go together, but the one leads to the other only by way of "
             f"{quoted(between)}. ILDLR links two labels by what is left once all the others are taken into account."
         )
+        why = f"Once {quoted(between)} is known, {quoted(first)} says little more about {quoted(last)}."
         answer = "Yes" if links.direct.has_edge(first, last) else "No"
-        revealed = frame.guess(f"Does it link {quoted(first)} to {quoted(last)}?", ("Yes", "No"), answer)
+        revealed = frame.guess(f"Does it link {quoted(first)} to {quoted(last)}?", ("Yes", "No"), answer, why)
         if revealed:
             least = st.slider(
-                "Weakest link shown", 0.0, 0.8, LEAST_LINK, 0.05, key="least-link", persist_state="session"
+                "Weakest link shown", 0.05, 0.4, LEAST_LINK, 0.05, key="least-link", persist_state="session"
             )
             links = relations(found, least)
     with right:
@@ -114,8 +117,8 @@ def where_it_pays() -> None:
         return
     with left:
         text.plain(
-            "BR predicts each label from the features alone. ILDLR can fill the blanks of a partly labelled day, or "
-            "label a new day of which nothing is known."
+            "BR (binary relevance) is lesson 1's separate models: it predicts each label from the features alone. "
+            "ILDLR can fill the blanks of a partly labelled day, or label a new day of which nothing is known."
         )
         gains = (found.means.loc["ILDLR"] - found.means.loc["BR"])[["hidden_ap", "new_ap"]]
         options = ("Filling blanks", "Labelling new days")

@@ -17,6 +17,7 @@ from mlcore.analysis.incomplete.review import calibrated, completed_table, revie
 from mlcore.analysis.incomplete.settings import Mask, Priors
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.dataset import Dataset
+from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
 from mlcore.data.planted import TRUE_ORDER, planted_chain
 from mlcore.export.sections.incomplete import sections
@@ -151,3 +152,25 @@ def test_the_report_names_rows_only_if_asked(rows):
     ]
     assert len(charts) >= 4
     assert any("item-" in part for part in content) == rows
+
+
+def test_unrelated_labels_are_not_said_to_help_by_luck():
+    findings = []
+    for seed in range(10):
+        noise = Labels.of(1.0 * (np.random.default_rng(seed).random((150, 5)) < 0.3), NAMES[:5])
+        problem = flat_problem(replace(planted_chain(150), labels=noise), Analysis())
+        findings.append(recovery.recover(problem, Mask(), Priors()).finding)
+    assert sum("relations help" in finding for finding in findings) <= 1
+    assert "relations help" in recovery.recover(FULL, Mask(), Priors()).finding
+
+
+def test_a_label_that_is_only_ever_ticked_is_not_filled_in_as_on():
+    ticks = np.where(TRUTH == 1, 1, np.nan)
+    problem = problem_of(np.c_[ticks[:, :1], Y[:, 1:]])
+    found = review(problem, Priors())
+    table = completed_table(problem.dataset, found, (), ())
+    assert table["a"].sum() == TRUTH[:, 0].sum() and table["b"].notna().all()
+    assert "never recorded as off: “a”" in found.findings["blanks"]
+    with pytest.raises(DataError, match="read blanks as off"):
+        review(problem_of(ticks), Priors())
+    assert "ever recorded as off" in recovery.recover(problem_of(ticks), Mask(), Priors()).finding
