@@ -88,4 +88,4 @@ def label_sets() -> None:
         text.caption("Rows with an unknown cell are left out.")
 
 
-widgets.tabs("cooccurrence", {"Network": label_network, "Commonest sets": label_sets})
+widgets.tabs("cooccurrence", {"Commonest sets": label_sets, "Network": label_network})

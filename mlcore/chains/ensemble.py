@@ -13,7 +13,8 @@ from mlcore.evaluation.thresholds import Cut
 from mlcore.runtime.progress import step, track
 
 CHAINS = 20
-VOTE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)
+# Never quite 1, so that rows with equal votes can still be ranked.
+VOTE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 0.98)
 
 
 @dataclass(frozen=True)

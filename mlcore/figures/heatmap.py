@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.figures.style import DIVERGING, SEQUENTIAL, Chart, figure, name_axis, safe
+from mlcore.figures.style import DIVERGING, SEQUENTIAL, UNDRAWN, Chart, figure, name_axis, safe
 
 NUMBERED_SIDE = 14
 CLICKABLE_CELLS = 1600
@@ -48,6 +48,7 @@ def heatmap(
             "xgap": gap,
             "ygap": gap,
             "hoverongaps": False,
+            "showscale": not numbered,
             "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{z:{number}}}<extra></extra>",
             "colorbar": {"title": {"text": scale_title, "side": "right"}, "thickness": 12, "outlinewidth": 0},
         },
@@ -68,8 +69,7 @@ def heatmap(
                 "text": [format(value, number) for value in z[i, j]] if numbered else None,
                 "textfont": {"size": 11},
                 "customdata": np.column_stack([i, j, z[i, j]]).astype(float),
-                # A point that is not drawn still takes clicks, and costs the browser nothing.
-                "marker": {"color": "rgba(0,0,0,0)", "size": 4, "maxdisplayed": 0 if numbered else 1},
+                "marker": {} if numbered else UNDRAWN,
                 "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{customdata[2]:{number}}}<extra></extra>",
                 "showlegend": False,
             }

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, Chart, figure, safe, short, tint
+from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, UNDRAWN, Chart, figure, safe, short, tint
 
 NAMED_NODES = 60
 WIDTHS = 4
@@ -80,7 +80,7 @@ def network(
             "mode": "markers",
             "x": middles[:, 0],
             "y": middles[:, 1],
-            "marker": {"color": "rgba(0,0,0,0)", "maxdisplayed": 1},
+            "marker": UNDRAWN,
             "hovertext": [f"{safe(a)}<br>{safe(b)}<br>{title}: {w:.3f}" for a, b, w in edges.itertuples(index=False)],
             "hoverinfo": "text",
         }

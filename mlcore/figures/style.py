@@ -14,6 +14,8 @@ GOLD, PINK, GREY = "#c9a227", "#d670ad", "#8a919c"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, TEAL, PINK, GOLD, RED, GREY)
 POSITIVE, NEGATIVE = BLUE, ORANGE
 SHOWN_CHARACTERS = 28
+# Points with this marker take hovers and clicks, but cost the browser nothing to draw.
+UNDRAWN = {"color": "rgba(0,0,0,0)", "size": 4, "maxdisplayed": 1}
 
 
 def tint(colour: str, opacity: float) -> str:
@@ -62,7 +64,7 @@ def short(name: Any, characters: int = SHOWN_CHARACTERS) -> str:
     """`safe`, cut in the middle if long. Put the whole name in the hover text."""
     text = str(name)
     if len(text) > characters:
-        text = f"{text[: (characters - 1) // 2]}…{text[-(characters // 2) :]}"
+        text = f"{text[: characters - characters // 3 - 1]}…{text[-(characters // 3) :]}"
     return safe(text)
 
 

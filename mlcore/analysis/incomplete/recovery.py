@@ -1,6 +1,5 @@
 """ILDLR on the live rows under one mask: what it recovers, and why."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,14 +17,12 @@ from mlcore.evaluation.significance import paired_difference
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
-from mlcore.runtime.threads import core_share
 
 WINDOW_ROWS, WINDOW_LABELS = 15, 22
 NAMED_REASONS, LEAST_NAMED = 8, 0.005
 ENOUGH_ON = 30  # hidden cells that are on; with fewer, average precision is mostly luck
 CLEAR_GAIN = 0.01
 PARTS = 10  # of the rows; a gain must hold across them
-SMALL_FIT = 5_000_000  # cells
 TICKS_ONLY = "On the Data page, read blanks as off: Review your labels then lists those that were probably forgotten."
 CAVEATS = {
     "paper": "The known cells are not typical under this mask: {known:.0%} of them are on, against {hidden:.0%} of the "
@@ -83,13 +80,6 @@ class Reasons:
 
 @memo
 def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
-    # A small fit is thousands of tiny products, in which BLAS threads only wait for each other on a busy machine.
-    width = max(problem.dataset.features.shape[1], len(problem.dataset.labels.names) ** 2)
-    with core_share(1) if len(problem.live) * width < SMALL_FIT else nullcontext():
-        return _recover(problem, mask, priors)
-
-
-def _recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     labels, groups = masked(problem, problem.live, mask), problem.groups(problem.live)
     X = _features(problem)
     with step(0, 0.85):

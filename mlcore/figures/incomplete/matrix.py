@@ -7,7 +7,21 @@ import pandas as pd
 
 from mlcore.analysis.incomplete.recovery import Window
 from mlcore.analysis.incomplete.settings import Cell
-from mlcore.figures.style import GOLD, GREY, INFERRED, MISTAKE, OFF, ON, UNKNOWN, Chart, figure, safe, short, tint
+from mlcore.figures.style import (
+    GOLD,
+    GREY,
+    INFERRED,
+    MISTAKE,
+    OFF,
+    ON,
+    UNDRAWN,
+    UNKNOWN,
+    Chart,
+    figure,
+    safe,
+    short,
+    tint,
+)
 
 PANELS = ("True", "Masked", "Recovered")
 GROUNDS = (OFF.colour, UNKNOWN.colour, tint(INFERRED.colour, 0.22))
@@ -63,7 +77,7 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
             "customdata": cells,
             "hovertext": _hovers(window, cells),
             "hoverinfo": "text",
-            "marker": {"color": "rgba(0,0,0,0)"},
+            "marker": UNDRAWN,
             "showlegend": False,
         },
     ]
