@@ -13,7 +13,7 @@ from tests.browser import driver
 
 REPEATS = 7
 RESULT = """() => document.querySelector('.lw-finding') && !document.querySelector('[data-stale="true"]')
-    && document.querySelector('.js-plotly-plot .main-svg, [data-testid="stDataFrame"] canvas')"""
+    && document.querySelector('.js-plotly-plot .main-svg, [data-testid="stDataFrame"], [data-testid="stMetric"]')"""
 # From the key press or drop to the frame after the watched element is redrawn.
 STOPWATCH = """watched => { window.redrawn = new Promise(resolve => {
     let start;

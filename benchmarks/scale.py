@@ -83,7 +83,8 @@ def fit_seconds(name: str, rows: int) -> float:
 def growth() -> Iterator[dict[str, Any]]:
     for name in MODELS:
         row: dict[str, Any] = {"Method": name}
-        for rows in (10_000, 100_000, 1_000_000):
+        # A million rows take minutes, so only the three plain chains get them.
+        for rows in (10_000, 100_000, 1_000_000)[: 3 if name.endswith("chain") else 2]:
             row[f"{rows:,}: s"], row[f"{rows:,}: MB"] = in_fresh_process(fit_seconds, name, rows)
         yield row
 

@@ -65,7 +65,10 @@ with picture if len(found.names) > NAMED_LABELS else side:
         text.caption(line)
     if not (found.never_on or found.always_on or found.duplicates):
         text.caption("No label is constant, and no two are identical.")
-side.page_link("pages/cooccurrence.py", label="Next: which labels go together?", icon=":material/arrow_forward:")
+following, question = "cooccurrence", "which labels go together?"
+if dataset.hierarchy is not None:
+    following, question = "hierarchy", "which features separate the classes?"
+side.page_link(f"pages/{following}.py", label=f"Next: {question}", icon=":material/arrow_forward:")
 
 
 def rows() -> None:
