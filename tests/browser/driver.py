@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-TIMEOUT_MS = 120_000
+TIMEOUT_MS = 90_000
 BUSY = '[data-testid="stProgress"], [data-stale="true"], [data-testid="stSkeleton"]'
 IDLE = f"""() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('h1') && !document.querySelector('{BUSY}')"""
@@ -111,3 +111,20 @@ def plot(page, key):
             Object.fromEntries(['x', 'y', 'z', 'hovertext', 'customdata'].map(name => [name, trace[name]])),
             (_, value) => ArrayBuffer.isView(value) ? Array.from(value) : value)))"""
     )
+
+
+def click_point(page, key, index):
+    """Click where a point of a chart's last trace lies; it need not be drawn."""
+    x, y = page.locator(f".st-key-chart-{key} .js-plotly-plot").evaluate(
+        """(chart, index) => {
+            const {xaxis, yaxis} = chart._fullLayout, {x, y} = chart._fullData.at(-1);
+            const box = chart.getBoundingClientRect();
+            return [box.x + xaxis._offset + xaxis.d2p(x[index]), box.y + yaxis._offset + yaxis.d2p(y[index])];
+        }""",
+        index,
+    )
+    page.mouse.move(x, y, steps=3)
+    page.wait_for_timeout(500)  # Plotly ignores a press until its throttled hover has caught up
+    page.mouse.down()
+    page.mouse.up()
+    settle(page)
