@@ -38,7 +38,7 @@ def open_link(url: str, page: str, sample: str) -> float:
             kind = message.WhichOneof("type")
             if kind == "new_session":
                 drawn = set()
-                polls = polls if message.new_session.fragment_ids_this_run else set()
+                polls = polls if message.metadata.run.fragment_ids else set()
                 request.rerun_script.page_script_hash = message.new_session.page_script_hash
             elif kind == "auto_rerun":
                 polls.add(message.auto_rerun.fragment_id)

@@ -49,7 +49,7 @@ if chains is None:
 text.finding(chains.finding(rule.n))
 if rule.measure == "agreement":
     text.caption("Rare labels are off together in nearly every row, so this measure tends to put them first.")
-picture, side = st.columns([1.6, 1], gap="medium")
+picture, side = st.columns([1.7, 1], gap="medium")
 
 
 def explain_step(point: dict[str, Any]) -> None:

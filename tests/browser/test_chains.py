@@ -46,14 +46,8 @@ def test_from_an_upload_to_the_heatmap_and_both_chains(page, table):
     heat = plot(page, "cooccurrence")[0]
     assert heat["z"][heat["y"].index("A")][heat["x"].index("B")] == pytest.approx((Y.A & Y.B).mean())
 
-    cell = (
-        page.locator(".st-key-chart-cooccurrence .scatterlayer .trace")
-        .last.locator(".textpoint")
-        .nth(10)
-        .bounding_box()
-    )
     row, column = (plot(page, "cooccurrence")[-1][axis][10] for axis in "yx")
-    page.mouse.click(cell["x"] + 2, cell["y"] + 2, delay=60)
+    driver.click_point(page, "cooccurrence", 10)
     expect(page.get_by_text(f"Both are on in {(Y[row] & Y[column]).sum()} rows of 300")).to_be_visible()
 
     def chains():

@@ -1,33 +1,16 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driver import open_tab, select, settle, visit
-
-
-def click_cell(page, position):
-    """The last trace has a point for every cell."""
-    box = (
-        page.locator(".js-plotly-plot")
-        .first.locator(".trace.scatter")
-        .last.locator(".point")
-        .nth(position)
-        .bounding_box()
-    )
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x, y)
-    page.wait_for_timeout(400)  # Plotly drops a press that comes before its throttled hover
-    page.mouse.down()
-    page.mouse.up()
-    settle(page)
+from tests.browser.driver import click_point, open_tab, select, settle, visit
 
 
 def test_a_click_hides_a_cell_and_another_brings_it_back(page):
     visit(page, "/missing_labels?data=planted_chain")
     select(page, "Hide", "Only cells that I click")
-    click_cell(page, 3)
+    click_point(page, "labels-three-ways", 3)
     expect(page.get_by_text("of 1 hidden cell")).to_be_visible()
     page.wait_for_timeout(500)  # or it would be a double click
-    click_cell(page, 3)
+    click_point(page, "labels-three-ways", 3)
     expect(page.get_by_text("Nothing is hidden")).to_be_visible()
 
 

@@ -103,9 +103,9 @@ def explain(made: Ordering, position: int, measure: str) -> Explanation:
     others = step.candidates != step.label
     ranked = np.lexsort((-step.scores, others))[:SHOWN_CANDIDATES]
     candidates = pd.Series(step.scores[ranked], index=[names[j] for j in step.candidates[ranked]])
-    title = f"{MEASURES[measure]}, with the last label"
+    title = MEASURES[measure]
     if step.kind == "head":
-        title = f"{MEASURES[measure]}, with its next strongest partner"
+        title = "Next strongest link"
         pair = " with ".join(map(quoted, made.names[:2]))
         finding = f"The strongest pair is {pair}. {label} goes first, for its stronger link to a third label."
     elif not others.any():
@@ -113,7 +113,7 @@ def explain(made: Ordering, position: int, measure: str) -> Explanation:
     elif step.kind == "pair":
         finding = f"{label} comes next: it goes most with {quoted(context[0])} ({step.score:.3f})."
     else:
-        title = "Rows with it on ÷ (context rows + 1)"
+        title = "On ÷ (rows + 1)"
         finding = (
             f"{label} comes next: it scores highest ({step.score:.3f}) in the {counted(step.rows, 'row')} "
             f"with {listed(context, MAX_N)} on."

@@ -14,7 +14,7 @@ from mlcore.figures.basic import bars
 from mlcore.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, Chart, axis, figure, safe, short, tint
 
 STEP_HEIGHT = 30
-APART = 1.45
+APART = 1.1
 NAMED_POSITIONS = 40
 
 
@@ -42,7 +42,7 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         {
             "type": "scatter",
             "mode": "lines",
-            "x": [x for name, *_ in rows if (name in apart) == differs for x in (-0.62, 0.62, None)],
+            "x": [x for name, *_ in rows if (name in apart) == differs for x in (-0.36, 0.36, None)],
             "y": [y for name, a, b in rows if (name in apart) == differs for y in (a, b, None)],
             "line": {"color": tint(ORANGE, 0.5 if len(rows) < 40 else 0.2) if differs else FAINT, "width": 1.2},
             "hoverinfo": "skip",
@@ -117,7 +117,7 @@ def _chain_traces(
         },
         "text": [f"<b>{text}</b>" if name in bold else text for name, text in zip(names, written, strict=True)],
         "textposition": outer,
-        "textfont": {"size": 13},
+        "textfont": {"size": 13 if max(map(len, names)) <= 20 else 12},
         "cliponaxis": False,
         "hovertext": [safe(name) for name in names],
         "hoverinfo": "text",
