@@ -61,6 +61,10 @@ def main() -> None:
     table = pd.DataFrame([row for name in sys.argv[1:] or DATASETS for row in measure(name)])
     print_table("Chains against scikit-learn", table.sort_values("Work", kind="stable"))
     print_table("Geometric means", table.groupby("Work", as_index=False)["Times faster"].agg(gmean))
+    yeast, rng = load("multilabel/yeast"), np.random.default_rng(0)
+    scorer = OrderScorer(yeast.features, yeast.labels, preprocess=preprocessing(yeast))
+    seconds = timed(lambda: [scorer.score(rng.permutation(len(scorer.names))) for _ in range(1000)])[0]
+    print(f"\n1,000 random orders of the default chain on yeast: {seconds:.2f} s.")
 
 
 if __name__ == "__main__":

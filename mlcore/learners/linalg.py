@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import get_lapack_funcs
 
 from mlcore.runtime.progress import checkpoint
 
 # Above this share of non-zeros, BLAS on a dense copy beats SciPy's sparse product.
 DENSE_ENOUGH = 0.03
 DENSE_COPY_CELLS = 50_000_000
-LAPACK_BLOCK = 192
+LAPACK_BLOCK = 64
 
 
 def dense(X: Any) -> np.ndarray:
@@ -48,14 +47,11 @@ def squared_distances(A: Any, B: Any = None) -> np.ndarray:
 def inverse_cholesky(A: np.ndarray) -> np.ndarray:
     """The lower triangular T with TᵀT = A⁻¹, written over `A`. Raises LinAlgError unless A is positive definite.
 
-    Recursion on matrix products matches LAPACK's speed, and SciPy's LAPACK calls would freeze every other thread.
+    Recursion on matrix products matches LAPACK's speed. SciPy's own calls would hold the GIL, and wake a second pool
+    of BLAS threads to fight NumPy's.
     """
     if len(A) <= LAPACK_BLOCK:
-        potrf, trtri = get_lapack_funcs(("potrf", "trtri"), (A,))
-        factor, failed = potrf(A, lower=1)
-        if failed:
-            raise np.linalg.LinAlgError("The matrix is not positive definite.")
-        A[:] = trtri(factor, lower=1, overwrite_c=1)[0]
+        A[:] = np.tril(np.linalg.inv(np.linalg.cholesky(A)))
         return A
     checkpoint()
     h = len(A) // 2

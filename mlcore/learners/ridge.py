@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
 
 from mlcore.data.errors import TooLarge
 from mlcore.evaluation.folds import group_codes
@@ -65,7 +64,7 @@ def fit_ridge(X: Any, Y: np.ndarray, alpha: float = 1.0, groups: Any = None, hel
             root = inverse_cholesky(gram)
             weights = root.T @ (root @ moments)
         else:
-            weights = cho_solve(cho_factor(gram.T, True, True, check_finite=False), moments, check_finite=False)
+            weights = np.linalg.solve(gram, moments)
         intercept = centre - mean @ weights
         residuals = Y - X @ weights - intercept
         if held_out:
