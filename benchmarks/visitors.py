@@ -85,12 +85,10 @@ def soak() -> Iterator[dict[str, Any]]:
             for number, page in enumerate(pages):
                 page.get_by_role("heading", name=title, level=1).wait_for()
                 driver.settle(page)
-                shown = page.inner_text("body")
-                if [k for k in range(VISITORS) if f"visitor{k}-" in shown] not in (
-                    [number],
-                    [] if title == "Export" else None,
-                ):
-                    raise SystemExit(f"Visitor {number} saw the wrong labels on {title}.")
+                shown = page.inner_text("body") + "".join(page.locator("ol .name").all_inner_texts())
+                owners = {k for k in range(VISITORS) if f"visitor{k}-" in shown}
+                if owners != {number} and (owners or title != "Export"):  # Export names no label
+                    raise SystemExit(f"On {title}, visitor {number} saw the labels of {owners or 'nobody'}.")
                 if title == "Data":
                     driver.open_tab(page, "Scoring")
                     page.get_by_role("spinbutton", name="Seed").press("ArrowUp")

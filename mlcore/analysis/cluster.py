@@ -1,14 +1,15 @@
 """Running the cells of studies on a Dask cluster."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from mlcore.data.errors import DataError
 from mlcore.runtime.progress import checkpoint
 
 CONNECT_SECONDS = 10
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.05
 
 _clients: list[Any] = []
 
@@ -41,8 +42,6 @@ def run_remotely(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]])
 
     joblib's Dask backend is not used because it waits for ever on a task that killed its workers.
     """
-    from distributed import wait
-
     client = _clients[-1]
     # A first argument travels once. Unlike scattered data, a task's result is made again if its worker is lost.
     firsts = {id(call[0]): call[0] for call in calls}
@@ -51,8 +50,7 @@ def run_remotely(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]])
     try:
         while pending:
             checkpoint()
-            with suppress(TimeoutError):
-                wait(list(pending), POLL_SECONDS, "FIRST_COMPLETED")
+            time.sleep(POLL_SECONDS)  # `distributed.wait` would go through the default client, which is not ours
             for future in [future for future in pending if future.done()]:
                 yield pending.pop(future), future.exception() or future.result()
     except Exception as error:

@@ -11,6 +11,7 @@ from mlcore.analysis.cluster import on_cluster
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.study import run_study
 from mlcore.data.errors import DataError
+from mlcore.export.saved import save
 from mlcore.runtime.cache import forget
 from mlcore.runtime.paths import app_folder
 from mlcore.runtime.progress import Monitor, watching
@@ -61,3 +62,22 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed_midway(clust
 def test_an_address_that_is_none_is_refused():
     with pytest.raises(DataError, match="No Dask scheduler"), on_cluster("nonsense://"):
         pass
+
+
+def test_the_command_line_reaches_a_cluster_from_a_process_with_no_other_client(cluster, tmp_path):
+    client, work = cluster[0], upload()
+    work.analysis = work.analysis.changed("export.parts", ("benchmark",)).changed("benchmark.methods", ("br", "ncc"))
+    work.analysis = work.analysis.changed("benchmark.datasets", ("planted_chain",))
+    (tmp_path / "a.labelweave").write_bytes(save(work, {}))
+    command = [
+        "-m",
+        "mlcore.cli",
+        "run",
+        tmp_path / "a.labelweave",
+        "--out",
+        tmp_path,
+        "--dask",
+        client.scheduler.address,
+    ]
+    subprocess.run([sys.executable, *command], cwd=app_folder(), check=True)
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 10
