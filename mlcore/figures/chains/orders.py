@@ -161,7 +161,7 @@ def positions_chart(
         "ticktext": [short(name, 24) for name in names],
     }
     span: dict[str, Any] = {"range": [len(names) + 0.6, 0.4], "showgrid": False, "fixedrange": True}
-    last = ticks | {"ticktext": [short(name, 24) for name in orders[titles[-1]]]}
+    last: dict[str, Any] = ticks | {"ticktext": [short(name, 24) for name in orders[titles[-1]]]}
     # The right-hand axis, with the last order's names, is drawn only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
     column = titles.index(marked) if marked in titles else None
@@ -171,7 +171,7 @@ def positions_chart(
         int(np.clip(19 * len(names) + 70, 260, 720 if few else 520)),
         xaxis=axis(tickvals=list(range(len(titles))), ticktext=[short(t, 18) for t in titles], showgrid=False),
         yaxis=axis("" if few else "Position", **span, **(ticks if few else {})),
-        yaxis2=axis(overlaying="y", side="right", visible=few, **span, **last),
+        yaxis2=axis("", overlaying="y", side="right", visible=few, **span, **last),
         shapes=[] if column is None else [shade | {"x0": column - 0.3, "x1": column + 0.3, "layer": "below"}],
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
