@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -52,6 +53,15 @@ def _cell(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return "" if value != value else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def traced_megabytes(work: Callable[[], Any]) -> float:
+    """The peak that `tracemalloc` sees during `work`."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def in_fresh_process(work: Callable[..., Any], *args: Any) -> tuple[Any, float]:

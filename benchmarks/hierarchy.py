@@ -1,7 +1,6 @@
 """Times of HierASFC and the top-down classifier, beside scikit-learn and HiClass."""
 
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,7 @@ from scipy.stats import gmean
 from sklearn.linear_model import MultiTaskLasso
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import best_time, load, print_table
+from benchmarks.common import best_time, load, print_table, traced_megabytes
 from mlcore import HierASFC, TopDownClassifier
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.hierarchy.methods import problem_of, training
@@ -102,7 +101,7 @@ def growth() -> Iterator[Row]:
     ]
     for model in models:
         fits = [partial(model.fit, np.ascontiguousarray(ds.X), ds.labels) for ds in (small, large)]
-        times, peaks = [best_time(fit) for fit in fits], [peak_bytes(fit) for fit in fits]
+        times, peaks = [best_time(fit) for fit in fits], [traced_megabytes(fit) for fit in fits]
         yield {
             "Method": f"{type(model).__name__} {getattr(model, 'learner', '')}",
             "10,000 rows (s)": times[0],
@@ -110,14 +109,6 @@ def growth() -> Iterator[Row]:
             "Time grows": times[1] / times[0],
             "Memory grows": peaks[1] / peaks[0],
         }
-
-
-def peak_bytes(work: Callable[[], Any]) -> int:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def main() -> None:

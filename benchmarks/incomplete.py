@@ -1,17 +1,14 @@
 """ILDLR's speed: `python -m benchmarks.incomplete`. Its accuracy, which takes longer: add `accuracy`."""
 
 import sys
-import tracemalloc
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge
 from tqdm import tqdm
 
-from benchmarks.common import best_time, files, in_fresh_process, print_table
+from benchmarks.common import best_time, files, in_fresh_process, print_table, traced_megabytes
 from benchmarks.scale import generated
 from mlcore import ILDLR, Dataset, load_sample, read_dataset
 from mlcore.analysis.analysis import Analysis
@@ -35,14 +32,6 @@ def flat(name: str) -> Dataset:
 
 def half_hidden(Y: np.ndarray) -> np.ndarray:
     return np.where(random_cells(Y, 0.5), np.nan, Y)
-
-
-def peak_megabytes(work: Callable[[], Any]) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def sift() -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +68,7 @@ def growth() -> None:
     rows = []
     for method in (ILDLR, BinaryRelevance, BlankMeansNo, CPLST, FastTag, MLRGL):
         fits = [partial(method().fit, X[:n], Y[:n]) for n in (10_000, 100_000)]
-        (few, many), (small, large) = map(best_time, fits), map(peak_megabytes, fits)
+        (few, many), (small, large) = map(best_time, fits), map(traced_megabytes, fits)
         times = {"10,000 rows (s)": few, "100,000 rows (s)": many, "Time ratio": many / few}
         rows.append({"Method": method.__name__, **times, "Memory ratio": large / small})
     print_table("Ten times the rows: 100 features, 30 labels, half hidden", rows)

@@ -56,13 +56,6 @@ def hierarchical_auprc(truth: Any, scores: Any, hierarchy: Any) -> float:
     return pooled_average_precision(true.dense(np.float32)[:, scored], scores[:, scored])
 
 
-def hierarchical_scores(truth: Any, predicted: Any, scores: Any, hierarchy: Any) -> dict[str, float]:
-    """Every metric of HIERARCHICAL_METRICS."""
-    taxonomy = Taxonomy.of(hierarchy, truth)
-    means = {name: _mean(values) for name, values in row_scores(truth, predicted, taxonomy).items()}
-    return means | {"auprc": hierarchical_auprc(truth, scores, taxonomy)}
-
-
 def _in_order_of(truth: Any, other: Any) -> Any:
     """Two tables with the same named columns match by name."""
     named = isinstance(truth, pd.DataFrame) and isinstance(other, pd.DataFrame)

@@ -78,12 +78,10 @@ def lines(
     return Chart(drawn, alt, table.rename_axis(x_title))
 
 
-def intervals(
-    table: pd.DataFrame, title: str, alt: str, zero_line: bool = True, higher_is_better: bool = True
-) -> Chart:
+def intervals(table: pd.DataFrame, title: str, alt: str, higher_is_better: bool = True) -> Chart:
     """A point with its interval per row, from columns "mean", "low" and "high". Hollow where it spans zero."""
     mean, low, high = (table[column].to_numpy(float) for column in ("mean", "low", "high"))
-    clear = (low > 0) | (high < 0) | (not zero_line)
+    clear = (low > 0) | (high < 0)
     trace = {
         "type": "scatter",
         "mode": "markers",
@@ -98,11 +96,10 @@ def intervals(
         "customdata": [[safe(name), a, b] for name, a, b in zip(table.index, low, high, strict=True)],
         "hovertemplate": "%{customdata[0]}: %{x:.3f} (%{customdata[1]:.3f} to %{customdata[2]:.3f})<extra></extra>",
     }
-    zero = {"zeroline": True, "zerolinecolor": GREY, "rangemode": "tozero"} if zero_line else {}
     drawn = figure(
         [trace],
         rows_height(len(table), 32),
-        xaxis=axis(title, **zero),
+        xaxis=axis(title, zeroline=True, zerolinecolor=GREY, rangemode="tozero"),
         yaxis=name_axis(table.index, MOST_ROWS, range=[len(table) - 0.5, -0.5]),
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
     )

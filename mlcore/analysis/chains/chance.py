@@ -10,7 +10,7 @@ from mlcore.analysis.chains.scoring import BR, Names, scorer, scores
 from mlcore.analysis.chains.settings import Scoring
 from mlcore.analysis.problem import Problem
 from mlcore.runtime.cache import memo
-from mlcore.runtime.progress import publish, step, track
+from mlcore.runtime.progress import step, track
 
 RANDOM_ORDERS = {"kernel_ridge": 1000, "ridge": 1000, "logistic": 60, "svm": 20}
 FEWEST_ORDERS = 20
@@ -44,7 +44,6 @@ def random_accuracies(problem: Problem, scoring: Scoring) -> np.ndarray:
     found = np.empty(min(RANDOM_ORDERS[scoring.learner], affordable))
     for i in track(range(len(found))):
         found[i] = fitted.score(rng.permutation(len(fitted.names)).tolist())
-        publish(found[: i + 1])
     return found
 
 

@@ -13,6 +13,7 @@ from mlcore.analysis.chains.settings import Rule
 from mlcore.chains.orders import frequency_order
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import counted, listed, quoted
+from mlcore.data.profile import fingerprints
 from mlcore.runtime.cache import memo
 
 EXAMPLE_ROWS = 50
@@ -154,9 +155,7 @@ def common_sets(dataset: Dataset) -> CommonSets | None:
     whole = labels.select(np.flatnonzero(~labels.unlabelled & (np.diff(labels.unknown.indptr) == 0)))
     if not whole.shape[0]:
         return None
-    # Two different sets get the same sum of random 64-bit codes with a chance of 2⁻⁶⁴.
-    codes = np.random.default_rng(0).integers(0, 2**64, len(labels.names), np.uint64)
-    _, example, counts = np.unique(whole.on @ codes, return_index=True, return_counts=True)
+    _, example, counts = np.unique(fingerprints(whole.on), return_index=True, return_counts=True)
     top = np.lexsort((example, -counts))[:SHOWN_SETS]
     members = pd.DataFrame(whole.on[example[top]].toarray(), columns=list(labels.names))
     commonest = members.columns[members.iloc[0]]
