@@ -17,7 +17,7 @@ SEEDS = range(5)
 
 
 def problem(name: str, seed: int = 0) -> Problem:
-    return flat_problem(load(f"multilabel/{name}"), Analysis(evaluation=FAMILY.paper.evaluation.but(seed=seed)))
+    return flat_problem(load(f"multilabel/{name}"), Analysis(evaluation=FAMILY.paper.evaluation.replace(seed=seed)))
 
 
 def defaults() -> None:

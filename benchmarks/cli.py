@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks.common import best_time, files, print_table
 from mlcore.analysis.work import read_work
 from mlcore.data.options import ReadOptions
-from mlcore.data.read import load_sources
 from mlcore.data.source import Source
 from mlcore.export.saved import open_saved, save
+from mlcore.reading.read import load_sources
 
 SETS = ("multilabel/yeast", "multilabel/scene", "multilabel/genbase", "hierarchical/imclef07a")
 

@@ -15,11 +15,11 @@ from benchmarks.common import best_time, load, print_table, traced_megabytes
 from mlcore import HierASFC, TopDownClassifier
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.hierarchy.methods import problem_of, training
-from mlcore.data.planted_hierarchy import planted_tree
 from mlcore.hierarchical.branches import branches
 from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, HierMRMR
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
+from mlcore.samples.planted_hierarchy import planted_tree
 
 Row = dict[str, Any]
 
@@ -36,7 +36,9 @@ def against_lasso(name: str) -> Row:
     """scikit-learn is handed each class's rows and λ, which HierASFC has to work out."""
     graph, X, Y, _ = published(name)
     ours = HierASFC(graph, alpha=0).fit(X, Y)
-    named = {ours.taxonomy_.names[branch.node]: branch for branch in branches(ours.taxonomy_, ours.taxonomy_.close(Y))}
+    named = {
+        ours.hierarchy_.names[branch.node]: branch for branch in branches(ours.hierarchy_, ours.hierarchy_.close(Y))
+    }
 
     def lasso() -> dict[str, np.ndarray]:
         return {

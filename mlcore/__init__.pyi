@@ -8,8 +8,6 @@ from .chains.rakel import PairwiseRakel as PairwiseRakel
 from .chains.scorer import OrderScorer as OrderScorer
 from .data.dataset import Dataset as Dataset
 from .data.errors import DataError as DataError
-from .data.read import read_dataset as read_dataset
-from .data.samples import load_sample as load_sample
 from .evaluation.folds import fold_splits as fold_splits
 from .evaluation.hierarchical import hierarchical_auprc as hierarchical_auprc
 from .evaluation.hierarchical import hierarchical_f1 as hierarchical_f1
@@ -26,3 +24,5 @@ from .hierarchical.reweighted import HiRRfamFS as HiRRfamFS
 from .hierarchical.topdown import TopDownClassifier as TopDownClassifier
 from .incomplete.ildlr import ILDLR as ILDLR
 from .learners.preprocess import Preprocess as Preprocess
+from .reading.read import read_dataset as read_dataset
+from .samples.catalogue import load_sample as load_sample

@@ -13,8 +13,8 @@ left, right = st.columns([1, 2.4], gap="large")
 with left:
     controls.show()
 
-visit, settings = state.visit(), state.analysis().benchmark
-plan = plan_benchmark(visit.work, visit.works)
+session, settings = state.session(), state.analysis().benchmark
+plan = plan_benchmark(session.work, session.works)
 with right:
     for refusal in plan.refusals:
         text.alert(refusal, "warning")

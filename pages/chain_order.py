@@ -19,7 +19,7 @@ page.begin("Chain order", "Which order do GCC and NCC choose, and why this label
 problem = page.flat(least_labels=2)
 dataset, settings = problem.dataset, state.analysis().chains
 n_values, count = orders.n_values(dataset), len(dataset.labels.names)
-rule = settings.rule.but(n=min(settings.rule.n, n_values[-1]))
+rule = settings.rule.replace(n=min(settings.rule.n, n_values[-1]))
 playing = st.session_state.get("playing", False)
 
 

@@ -4,9 +4,9 @@ import streamlit as st
 
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.profile import SHOWN_FEATURES, division, first_rows, profile
-from mlcore.data.samples import SAMPLES
-from mlcore.data.summary import remarks, roles_in_brief, structure
 from mlcore.figures.data.profile import NAMED_LABELS, frequency_chart, per_row_chart, tail_chart
+from mlcore.reading.summary import remarks, roles_in_brief, structure
+from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.data import columns, decisions, upload
 

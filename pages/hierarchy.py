@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from mlcore.analysis.hierarchy.atlas import atlas
+from mlcore.analysis.hierarchy.index import atlas
 from mlcore.analysis.hierarchy.methods import problem_of
 from mlcore.analysis.hierarchy.weights import marks, ranked, weights
-from mlcore.data.errors import quoted
-from mlcore.data.samples import SAMPLES
 from mlcore.figures.hierarchy.features import ranking_chart
 from mlcore.figures.hierarchy.map import hierarchy_map
+from mlcore.runtime.phrases import quoted
+from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.hierarchy import controls, experiments, tabs
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
-from mlcore.data.planted import planted_chain
+from mlcore.samples.planted import planted_chain
 
 HERE = Path(__file__).parent
 ROWS, DEPENDENCIES, WORDS = 2000, 150, 150

@@ -8,6 +8,7 @@ from mlcore.analysis.export.settings import ExportSettings
 from mlcore.analysis.hierarchy.settings import HierarchySettings
 from mlcore.analysis.incomplete.settings import IncompleteSettings
 from mlcore.data.options import ReadOptions
+from mlcore.evaluation.goals import Goal
 from mlcore.runtime.settings import Settings
 
 
@@ -38,6 +39,7 @@ class Analysis(Settings):
 
     Labels are referred to by name and rows by row name, so that reading again keeps whatever still applies.
 
+    goal: the metric that thresholds, searches, verdicts and the choice of model follow.
     labels: the labels of the flat pages; if empty, the `top_labels` commonest, or a number that suits the dataset.
     label: the selected label or class, shared by all pages.
     tabs: the open tab of each set of tabs.
@@ -47,6 +49,7 @@ class Analysis(Settings):
     sources: tuple[SourceRef, ...] = ()
     reading: ReadOptions = ReadOptions()
     evaluation: Evaluation = Evaluation()
+    goal: Goal = "accuracy"
     labels: tuple[str, ...] = ()
     top_labels: int | None = Field(None, ge=1)
     label: str | None = None

@@ -14,10 +14,10 @@ from mlcore.analysis.chains.settings import Rule, Scoring
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.orders import Ordering
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import quoted
-from mlcore.data.planted import NOISE, PULL, TRUE_ORDER, planted_chain
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import quoted
 from mlcore.runtime.progress import track
+from mlcore.samples.planted import NOISE, PULL, TRUE_ORDER, planted_chain
 
 # Picked because GCC and NCC part ways on these twelve days with no tie on the way.
 DOZEN_SEED = 40

@@ -7,10 +7,10 @@ import pandas as pd
 
 from mlcore.analysis.problem import ROWS_TO_HOLD_BACK, Problem
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted
+from mlcore.data.frames import distinct
 from mlcore.data.profile import LabelProfile, profile_labels
-from mlcore.data.table import distinct
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted
 
 SHOWN_ROWS = 200
 SHOWN_FEATURES = 30

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from mlcore.analysis.analysis import Analysis, SourceRef
 from mlcore.data.dataset import Dataset
 from mlcore.data.options import ReadOptions
-from mlcore.data.read import read_sources
-from mlcore.data.samples import load_sample
 from mlcore.data.source import Source
+from mlcore.reading.read import read_sources
 from mlcore.runtime.digest import digest
+from mlcore.samples.catalogue import load_sample
 
 
 @dataclass

@@ -9,7 +9,7 @@ from mlcore.chains.base import MultiLabelClassifier
 from mlcore.chains.links.base import Answers, Links
 from mlcore.chains.training import Training, chain_cut, train
 from mlcore.evaluation.metrics import example_accuracy
-from mlcore.evaluation.thresholds import Cut
+from mlcore.evaluation.thresholds import Threshold
 from mlcore.runtime.progress import step, track
 
 CHAINS = 20
@@ -22,9 +22,9 @@ class Vote:
     """A label scores `weight` × the share of chains that say on + (1 − weight) × its score without a chain."""
 
     orders: list[list[int]]
-    link_cut: Cut
+    link_cut: Threshold
     weight: float
-    cut: Cut
+    cut: Threshold
 
     def answer(self, links: Links, rows: Any) -> Answers:
         scores = (1 - self.weight) * links.scores(rows, None, 0.5, None)
@@ -38,12 +38,12 @@ def tune_vote(training: Training, n_chains: int = CHAINS, seed: int | None = 0) 
     rng = np.random.default_rng(seed)
     orders = [rng.permutation(len(training.names)).tolist() for _ in range(n_chains)]
     if (validation := training.validation) is None:
-        return Vote(orders, training.cut, 1.0, Cut(0.5, training.cut.at_least_one))
+        return Vote(orders, training.cut, 1.0, Threshold(0.5, training.cut.at_least_one))
     at_least_one = training.cut.at_least_one
     alone = validation.links.scores(validation.rows, None, 0.5, None)
     found = []
     for value in track(np.linspace(training.cut.value, 0.5, 3), "Tuning the vote"):
-        link_cut = Cut(float(value), at_least_one)
+        link_cut = Threshold(float(value), at_least_one)
         shares = _shares(validation.links, validation.rows, orders, link_cut)
         for weight in VOTE_WEIGHTS:
             scores = weight * shares + (1 - weight) * alone
@@ -52,7 +52,7 @@ def tune_vote(training: Training, n_chains: int = CHAINS, seed: int | None = 0) 
     return max(found, key=lambda pair: pair[0])[1]
 
 
-def _shares(links: Links, rows: Any, orders: list[list[int]], cut: Cut) -> np.ndarray:
+def _shares(links: Links, rows: Any, orders: list[list[int]], cut: Threshold) -> np.ndarray:
     return np.mean([links.run(rows, order, cut).on for order in track(orders)], axis=0)
 
 

@@ -12,8 +12,9 @@ from typing import Any, Literal
 import numpy as np
 
 from mlcore.chains.cooccurrence import ORDERING_MEASURES, pair_counts
-from mlcore.data.errors import DataError, listed
+from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
+from mlcore.runtime.phrases import listed
 from mlcore.runtime.progress import checkpoint
 
 TIE = 1e-12

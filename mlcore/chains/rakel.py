@@ -13,7 +13,7 @@ from mlcore.chains.links import svm
 from mlcore.chains.links.base import Answers
 from mlcore.chains.training import INNER_SHARE, chain_cut, check_settings, completed, hardened
 from mlcore.evaluation.folds import split_off
-from mlcore.evaluation.thresholds import Cut, every_row_has_a_label
+from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label
 from mlcore.learners.kernel_ridge import fit_kernel_ridge
 from mlcore.learners.ridge import fit_ridge
 from mlcore.runtime.progress import step
@@ -44,7 +44,7 @@ class PairwiseRakel(MultiLabelClassifier):
         targets = hardened(targets)
         self.subsets_ = draw_subsets(cooccurrence(Y), np.random.default_rng(self.random_state))
         tuned = self.threshold == "auto"
-        self.cut_ = Cut(0.5 if tuned or self.threshold is None else self.threshold)
+        self.cut_ = Threshold(0.5 if tuned or self.threshold is None else self.threshold)
         if tuned and len(Y) >= 4 and (codes is None or np.ptp(codes)):
             kept, off = split_off(Y, INNER_SHARE, codes, self.random_state)
             with step(0, 0.4):

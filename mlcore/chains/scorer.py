@@ -25,7 +25,7 @@ from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import Split, fold_splits
 from mlcore.evaluation.metrics import example_accuracy, flat_scores, jaccard, label_f1
-from mlcore.evaluation.thresholds import Cut
+from mlcore.evaluation.thresholds import Threshold
 from mlcore.runtime.progress import track
 from mlcore.runtime.threads import thread_map
 
@@ -124,7 +124,7 @@ class OrderScorer:
 
     def with_plain_rule(self) -> "OrderScorer":
         """This scorer under `threshold=None`, without training again."""
-        plain = self.on_folds([replace(fold, training=replace(fold.training, cut=Cut())) for fold in self.folds])
+        plain = self.on_folds([replace(fold, training=replace(fold.training, cut=Threshold())) for fold in self.folds])
         plain._threshold = None
         return plain
 

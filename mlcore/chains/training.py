@@ -17,7 +17,7 @@ from mlcore.chains.links.svm import SvmLinks
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import group_codes, split_off
-from mlcore.evaluation.thresholds import Cut, every_row_has_a_label, tune_cut
+from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label, tune_threshold
 from mlcore.learners.kernel_ridge import fit_kernel_ridge
 from mlcore.learners.ridge import fit_ridge
 from mlcore.runtime.progress import report, step
@@ -43,7 +43,7 @@ class Training:
     """`known` holds the training labels as given, for orders to be made from."""
 
     links: Links
-    cut: Cut
+    cut: Threshold
     validation: Validation | None
     Y: np.ndarray
     names: tuple[str, ...]
@@ -72,16 +72,16 @@ def train(
     with step(0.4 * (targets is not Y), 1):
         make = _fast_links if learner in FAST_LEARNERS else _separate_links
         links, validation = make(X, targets, Y, learner, codes, seed, validate or tuned)
-    cut = Cut(0.5 if threshold is None or tuned else float(threshold))
+    cut = Threshold(0.5 if threshold is None or tuned else float(threshold))
     if tuned and validation:
         held_out = validation.links.scores(validation.rows, None, 0.5, None)
         cut = chain_cut(validation.truth, held_out, every_row_has_a_label(Y))
     return Training(links, cut, validation, Y.astype(np.float32), names)
 
 
-def chain_cut(truth: np.ndarray, scores: np.ndarray, at_least_one: bool) -> Cut:
+def chain_cut(truth: np.ndarray, scores: np.ndarray, at_least_one: bool) -> Threshold:
     """The tuned cut, kept off 0 and 1, which are the scores of labels that never vary."""
-    return Cut(float(np.clip(tune_cut(truth, scores, at_least_one).value, 0.01, 0.99)), at_least_one)
+    return Threshold(float(np.clip(tune_threshold(truth, scores, at_least_one).value, 0.01, 0.99)), at_least_one)
 
 
 def check_settings(learner: Any, threshold: Any) -> None:

@@ -11,9 +11,9 @@ from mlcore.cli.arguments import EVERY_INTERFACE
 from mlcore.cli.terminal import progress_bar, write_files
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
-from mlcore.data.read import load_sources
-from mlcore.data.summary import describe
 from mlcore.export.saved import open_files
+from mlcore.reading.read import load_sources
+from mlcore.reading.summary import describe
 from mlcore.runtime.paths import app_folder
 
 INCOMPLETE = 3
@@ -24,11 +24,11 @@ def serve(arguments: Namespace) -> int:
     from streamlit.web import cli
 
     from mlcore.ui.offline import stop_address_lookups
-    from mlcore.ui.visit import Visit
+    from mlcore.ui.session import Session
 
     stop_address_lookups()
     if arguments.files:
-        Visit.opening = _open(arguments.files, arguments.reading)
+        Session.opening = _open(arguments.files, arguments.reading)
     if arguments.host not in (None, *LOOPBACK):
         _say("Labelweave has no login: anyone who can reach this address can use it, and see the files it opened on.")
     with _cluster(arguments.dask):

@@ -1,1 +1,1 @@
-"""Datasets, readers, hierarchies, planted data and samples."""
+"""Values only: datasets, labels, hierarchies, sources and errors."""

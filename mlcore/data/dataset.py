@@ -1,7 +1,7 @@
 """A dataset as it was read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlcore.data.decisions import Reading
+from mlcore.data.frames import sparse_frame
+from mlcore.data.kinds import ColumnKind
 from mlcore.data.labels import Labels
-from mlcore.data.reading import Reading
-from mlcore.data.table import sparse_frame
 from mlcore.runtime.digest import digest
 
 Features: TypeAlias = pd.DataFrame | sparse.csr_array
@@ -23,6 +24,7 @@ class Dataset:
     """Rows with features and labels.
 
     features: the columns as read, a DataFrame, or a CSR array whose column names are in `sparse_names`.
+    kinds: the declared kind of each feature column that is not a plain number.
     row_names: one distinct name per row; saved decisions about rows are keyed by it.
     hierarchy: parent → child over the label names, under one root, `hierarchy.graph["root"]`, that has no label
         column. A node's "name" attribute, where it has one, is what people call it.
@@ -43,6 +45,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     owner: str = ""
     reading: Reading | None = None
+    kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         rows, labels = self.labels.shape
@@ -80,9 +83,9 @@ class Dataset:
 
     def encoder(self) -> Any:
         """An unfitted transformer from `features` to numbers, with `get_feature_names_out`. It keeps NaN."""
-        from mlcore.data.encoding import FeatureEncoder  # scikit-learn is slow to import
+        from mlcore.features.encoder import encoder_for  # scikit-learn is slow to import
 
-        return FeatureEncoder(sparse_names=self.sparse_names)
+        return encoder_for(self)
 
     def select(self, rows: np.ndarray | None = None, labels: Sequence[str] | None = None) -> "Dataset":
         """These row positions and label names. Choosing labels drops the hierarchy."""
@@ -109,7 +112,7 @@ class Dataset:
     def digest(self) -> str:
         """Differs whenever anything in the dataset differs."""
         graph = self.hierarchy and (list(self.hierarchy.nodes(data="name")), list(self.hierarchy.edges))
-        plain = [field.name for field in fields(self) if field.name not in ("hierarchy", "reading")]
+        plain = [each.name for each in fields(self) if each.name not in ("hierarchy", "reading")]
         return digest([getattr(self, name) for name in plain], graph)
 
     @cached_property

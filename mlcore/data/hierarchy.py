@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.data import limits
-from mlcore.data.errors import DataError, listed
+from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
+from mlcore.runtime.phrases import listed
 
 
 def from_edges(

@@ -4,9 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from mlcore.data.kinds import Kind
 from mlcore.runtime.settings import Settings
-
-Kind = Literal["number", "category", "text", "date"]
 
 
 class ReadOptions(Settings):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlcore.data.errors import counted, quoted
 from mlcore.data.labels import Labels
+from mlcore.runtime.phrases import counted, quoted
 
 RARE = 5
 

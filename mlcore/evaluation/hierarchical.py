@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
-from mlcore.data.taxonomy import Taxonomy
+from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.metrics import Metric, pooled_average_precision
 
 HIERARCHICAL_METRICS = {
@@ -21,7 +21,7 @@ GENE_ONTOLOGY_TOPS = frozenset({"GO0003674", "GO0005575", "GO0008150"})
 
 def row_scores(truth: Any, predicted: Any, hierarchy: Any) -> dict[str, np.ndarray]:
     """Hierarchical F1 ("h_f1") and tree-induced error ("tie") of each row; NaN for a row with no known label."""
-    taxonomy = Taxonomy.of(hierarchy, truth)
+    taxonomy = MatchedHierarchy.of(hierarchy, truth)
     true, said = taxonomy.close(truth), taxonomy.close(_in_order_of(truth, predicted)).on
     if said.shape != true.shape:
         raise DataError(f"There are {true.shape[0]} rows of true classes but {said.shape[0]} of predictions.")
@@ -47,7 +47,7 @@ def tree_induced_error(truth: Any, predicted: Any, hierarchy: Any) -> float:
 
 def hierarchical_auprc(truth: Any, scores: Any, hierarchy: Any) -> float:
     """Pooled average precision, without a root that every row belongs to and the three Gene Ontology tops."""
-    taxonomy = Taxonomy.of(hierarchy, truth)
+    taxonomy = MatchedHierarchy.of(hierarchy, truth)
     true = taxonomy.close(truth)
     names = (str(name).replace(":", "") for name in taxonomy.names[: taxonomy.n_columns])
     repeated = _repeated_root(true, taxonomy)
@@ -62,7 +62,7 @@ def _in_order_of(truth: Any, other: Any) -> Any:
     return other[truth.columns] if named and set(other.columns) == set(truth.columns) else other
 
 
-def _repeated_root(true: Labels, taxonomy: Taxonomy) -> int | None:
+def _repeated_root(true: Labels, taxonomy: MatchedHierarchy) -> int | None:
     """The column of a sole top class that every row belongs to. It is the root, which must not count twice."""
     top, *others = taxonomy.children[taxonomy.root]
     everywhere = true.positives[top] == np.count_nonzero(~true.unlabelled)

@@ -12,7 +12,7 @@ TUNING_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Cut:
+class Threshold:
     """A label is on where its score exceeds `value`. With `at_least_one`, a row's best label is on regardless."""
 
     value: float = 0.5
@@ -31,12 +31,12 @@ def every_row_has_a_label(Y: np.ndarray) -> bool:
     return bool(((Y == 1).any(axis=1) | np.isnan(Y).all(axis=1)).all())
 
 
-def tune_cut(
+def tune_threshold(
     truth: np.ndarray,
     scores: np.ndarray,
     at_least_one: bool | None = None,
     goal: Literal["accuracy", "micro_f1"] = "accuracy",
-) -> Cut:
+) -> Threshold:
     """The one cut that gives held-out `scores` the best `goal` on the known cells of `truth`.
 
     `at_least_one` defaults to whether every row of `truth` has a label.
@@ -49,7 +49,7 @@ def tune_cut(
     ranked = np.sort(scores[known])
     gaps = np.flatnonzero(np.diff(ranked) > 1e-9)
     if not on.any() or not len(gaps):
-        return Cut(0.5, at_least_one)
+        return Threshold(0.5, at_least_one)
 
     # Candidates turn on from a fifth to four times as many cells as are truly on, and lie between two scores.
     wanted = len(ranked) - 1 - np.geomspace(0.2, 4, CANDIDATES) * on.sum()
@@ -65,7 +65,7 @@ def tune_cut(
         quality = jaccard(hits, total - hits)[known.any(axis=1)].mean(axis=0)
     else:
         quality = 2 * hits.sum(axis=0) / total.sum(axis=0)
-    return Cut(float(cuts[quality.argmax()]), at_least_one)
+    return Threshold(float(cuts[quality.argmax()]), at_least_one)
 
 
 def _above_each_cut(level: np.ndarray, cells: np.ndarray, n_cuts: int) -> np.ndarray:

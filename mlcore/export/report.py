@@ -14,12 +14,12 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.catalogue import FAMILY_TITLES, families_for
 from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
-from mlcore.data.samples import SAMPLES
 from mlcore.export.link import flatten
 from mlcore.export.section import Section
 from mlcore.export.sections import benchmark, data
 from mlcore.export.tables import flat
 from mlcore.runtime.progress import track
+from mlcore.samples.catalogue import SAMPLES
 
 PART_TITLES = FAMILY_TITLES | {"benchmark": "Benchmark"}
 # The settings that name individual rows.
@@ -107,7 +107,7 @@ def _settings(work: Work, rows: bool) -> pd.DataFrame:
         path: "(names rows, so left out)"
         if path in ROW_SETTINGS and not rows
         else json.dumps(value, ensure_ascii=False)
-        for path, value in flatten(work.analysis.but(sources=(), tabs={})).items()
+        for path, value in flatten(work.analysis.replace(sources=(), tabs={})).items()
         if value not in (None, "", [], {}) and path.partition(".")[0] not in unused
     }
     return pd.Series(values, name="value").rename_axis("setting").to_frame()

@@ -13,13 +13,14 @@ from mlcore.analysis.analysis import Analysis, SourceRef
 from mlcore.analysis.catalogue import family
 from mlcore.analysis.work import Work, read_work, sample_work
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DataError, listed, refusing
+from mlcore.data.errors import DataError, refusing
 from mlcore.data.limits import check
 from mlcore.data.options import ReadOptions
-from mlcore.data.samples import SAMPLES
 from mlcore.data.source import Source
 from mlcore.export.files import zip_bytes
+from mlcore.runtime.phrases import listed
 from mlcore.runtime.settings import Settings
+from mlcore.samples.catalogue import SAMPLES
 
 SUFFIX = ".labelweave"
 VERSION = 1

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
 
-from mlcore.data.taxonomy import Taxonomy
+from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.hierarchical import hierarchical_f1
 
 
 class HierarchicalClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
     """`predict` and `decision_function` have the columns of Y, and never put a class above one of its parents."""
 
-    taxonomy_: Taxonomy
+    hierarchy_: MatchedHierarchy
 
     @property
     def classes_(self) -> np.ndarray:
-        return np.arange(self.taxonomy_.n_columns)
+        return np.arange(self.hierarchy_.n_columns)
 
     @abstractmethod
     def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +33,7 @@ class HierarchicalClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any) -> float:
         """The mean hierarchical F1."""
-        return hierarchical_f1(y, self.predict(X), self.taxonomy_)
+        return hierarchical_f1(y, self.predict(X), self.hierarchy_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -10,7 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
-from mlcore.data.taxonomy import Taxonomy
+from mlcore.data.matched_hierarchy import MatchedHierarchy
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Branch:
         return unit.T @ unit, lengths / np.sqrt(max(len(self.rows), 1))
 
 
-def branches(taxonomy: Taxonomy, labels: Labels, nodes: Any = None) -> list[Branch]:
+def branches(taxonomy: MatchedHierarchy, labels: Labels, nodes: Any = None) -> list[Branch]:
     """A Branch for each of `nodes`, by default every inner class, parents first. `labels` must be closed.
 
     A class leaves out the rows where one of its children is unknown. A child that is unknown in all of them is empty.
@@ -94,7 +94,7 @@ def checked_features(estimator: Any, X: Any, reset: bool = True) -> Any:
     return sparse.csr_array(X) if sparse.issparse(X) else X
 
 
-def checked_training(estimator: Any, X: Any, Y: Any) -> tuple[Any, Taxonomy, Labels]:
+def checked_training(estimator: Any, X: Any, Y: Any) -> tuple[Any, MatchedHierarchy, Labels]:
     """What `fit` was given, checked, with the labels matched to `estimator.hierarchy` and closed."""
     X = checked_features(estimator, X)
     if Y is None:
@@ -104,5 +104,5 @@ def checked_training(estimator: Any, X: Any, Y: Any) -> tuple[Any, Taxonomy, Lab
         raise DataError(f"X has {X.shape[0]} rows but Y has {labels.shape[0]}.")
     if labels.unlabelled.all():
         raise DataError("No row has a known label, so there is nothing to learn from.")
-    taxonomy = Taxonomy.of(estimator.hierarchy, Y)
+    taxonomy = MatchedHierarchy.of(estimator.hierarchy, Y)
     return X, taxonomy, taxonomy.close(labels)

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import TooLarge
-from mlcore.evaluation.thresholds import tune_cut
+from mlcore.evaluation.thresholds import tune_threshold
 from mlcore.hierarchical.base import HierarchicalClassifier
 from mlcore.hierarchical.branches import checked_features, checked_training
 from mlcore.learners.kernel_ridge import TUNING_ROWS, KernelModel, fit_kernel_ridge
@@ -34,7 +34,7 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`y` has a column per class: 1, 0 or NaN for unknown. Rows of one group are held out together."""
-        X, self.taxonomy_, labels = checked_training(self, X, y)
+        X, self.hierarchy_, labels = checked_training(self, X, y)
         rows = np.flatnonzero(~labels.unlabelled)
         if len(rows) * labels.shape[1] > MOST_CELLS:
             raise TooLarge(
@@ -54,13 +54,13 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
             for _ in track(range(3 if unknown.any() else 1)):
                 held_out = self._fit_shrunk(self._view(X), centred, axes, tuned, groups)
                 centred[unknown] = held_out[unknown]
-        self.cut_ = tune_cut(Y, self._consistent(held_out), at_least_one=False).value
+        self.cut_ = tune_threshold(Y, self._consistent(held_out), at_least_one=False).value
         return self
 
     def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         predicted = self.model_.predict(self._view(checked_features(self, X, reset=False)))
-        scores = self._consistent(predicted)[:, : self.taxonomy_.n_columns]
+        scores = self._consistent(predicted)[:, : self.hierarchy_.n_columns]
         return scores > self.cut_, scores
 
     def _view(self, X: Any) -> Any:
@@ -92,8 +92,8 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
     def _consistent(self, centred: np.ndarray) -> np.ndarray:
         """Scores from 0 to 1 in which a class is raised to the best of its children."""
         scores = np.ascontiguousarray((centred + self.mean_).clip(0, 1).T)
-        for node in self.taxonomy_.inner[:0:-1]:
-            scores[node] = scores[[node, *self.taxonomy_.children[node]]].max(axis=0)
+        for node in self.hierarchy_.inner[:0:-1]:
+            scores[node] = scores[[node, *self.hierarchy_.children[node]]].max(axis=0)
         return scores.T
 
 

@@ -64,7 +64,7 @@ class HierASFC(BranchSelector):
     def weights(self, node: Any) -> pd.DataFrame:
         """The signed weights at an inner class, features × children."""
         check_is_fitted(self)
-        taxonomy = self.taxonomy_
+        taxonomy = self.hierarchy_
         children = [taxonomy.names[child] for child in taxonomy.children[taxonomy.position[node]]]
         columns = pd.Index(children, tupleize_cols=False)
         return pd.DataFrame(self.coef_.get(node, 0.0), self.feature_scores_.columns, columns)
@@ -81,7 +81,7 @@ class HierASFC(BranchSelector):
         self._inherited = {branch.node: self._parents_mean(branch.node, weights) for branch in descents}
         descents = self._link(descents)
 
-        named = {self.taxonomy_.names[branch.node]: descent for branch, descent in descents.items()}
+        named = {self.hierarchy_.names[branch.node]: descent for branch, descent in descents.items()}
         self.lam_ = {name: descent.objective.lam for name, descent in named.items()}
         self.coef_ = {name: descent.W @ descent.objective.rotation.T for name, descent in named.items()}
         self.history_ = {name: np.array(descent.history) for name, descent in named.items()}
@@ -110,7 +110,7 @@ class HierASFC(BranchSelector):
 
     def _parents_mean(self, node: int, weights: dict[int, np.ndarray]) -> np.ndarray:
         """The mean of the columns that predict `node` at its parents."""
-        parents, children = self.taxonomy_.parents[node], self.taxonomy_.children
+        parents, children = self.hierarchy_.parents[node], self.hierarchy_.children
         columns = (weights[parent][:, children[parent].index(node)] for parent in parents if parent in weights)
         return sum(columns, np.zeros(self.n_features_in_)) / max(len(parents), 1)
 

@@ -82,10 +82,10 @@ class HiRRfamFS(BranchSelector):
         features, width = np.arange(X.shape[1]), max((branch.member.shape[1] for branch in separable), default=0)
         grams = {branch.node: Gram(X, branch.rows, branch.centred()) for branch in separable}
         W = {node: np.zeros((len(features), width)) for node in grams}
-        parents = {node: [p for p in self.taxonomy_.parents[node] if p in W] for node in W}
-        children = {node: [c for c in self.taxonomy_.children[node] if c in W] for node in W}
-        family = self.taxonomy_.children
-        siblings = {n: sorted({s for p in self.taxonomy_.parents[n] for s in family[p] if s in W} - {n}) for n in W}
+        parents = {node: [p for p in self.hierarchy_.parents[node] if p in W] for node in W}
+        children = {node: [c for c in self.hierarchy_.children[node] if c in W] for node in W}
+        family = self.hierarchy_.children
+        siblings = {n: sorted({s for p in self.hierarchy_.parents[n] for s in family[p] if s in W} - {n}) for n in W}
         for sweep in track(range(self.max_iter), "HiRRfam-FS"):
             for node, gram in track(grams.items()):
                 target, tie = np.zeros_like(W[node]), float(bool(parents[node]))

@@ -36,21 +36,21 @@ class BranchSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """`y` has a column per class: 1, 0 or NaN for unknown."""
-        X, self.taxonomy_, labels = checked_training(self, X, y)
-        inner = self.taxonomy_.inner
+        X, self.hierarchy_, labels = checked_training(self, X, y)
+        inner = self.hierarchy_.inner
         if len(inner) * X.shape[1] > MOST_SCORES:
             raise DataError(
                 f"{len(inner):,} inner classes × {X.shape[1]:,} features is over the limit of {MOST_SCORES:,} scores. "
                 "Use fewer features or a part of the hierarchy."
             )
-        found = branches(self.taxonomy_, labels)
+        found = branches(self.hierarchy_, labels)
         separable = np.array([branch.separable for branch in found])
         scores = np.zeros((len(inner), X.shape[1]))
         self.ranking_ = np.tile(np.arange(X.shape[1], dtype=np.int32), (len(inner), 1))
         results = self._score(X, [branch for branch in found if branch.separable])
         for i, (score, tie_break) in zip(np.flatnonzero(separable), results, strict=True):
             scores[i], self.ranking_[i] = score, ranking(score, tie_break)
-        index = pd.Index([self.taxonomy_.names[node] for node in inner], name="class", tupleize_cols=False)
+        index = pd.Index([self.hierarchy_.names[node] for node in inner], name="class", tupleize_cols=False)
         self.feature_scores_ = pd.DataFrame(scores, index, getattr(self, "feature_names_in_", None), copy=False)
         self.separable_ = pd.Series(separable, index)
         return self

@@ -73,7 +73,7 @@ class TopDownClassifier(HierarchicalClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """`y` has a column per class: 1, 0 or NaN for unknown."""
-        features, self.taxonomy_, labels = checked_training(self, X, y)
+        features, self.hierarchy_, labels = checked_training(self, X, y)
         self._check_parameters()
         with step(0, 0.6 if self.selector is not None else 0):
             self.selector_ = None if self.selector is None else clone(self.selector).fit(X, y)
@@ -86,29 +86,29 @@ class TopDownClassifier(HierarchicalClassifier):
         check_is_fitted(self)
         other = copy(self).set_params(keep=keep)
         other._check_parameters()
-        other._fit_routers(checked_features(other, X, reset=False), self.taxonomy_.close(y))
+        other._fit_routers(checked_features(other, X, reset=False), self.hierarchy_.close(y))
         return other
 
     def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
         X = checked_features(self, X, reset=False)
-        shape = (len(self.taxonomy_.names), X.shape[0])
+        shape = (len(self.hierarchy_.names), X.shape[0])
         on, scores = np.ones(shape, bool), np.ones(shape)
         by_column = np.asfortranarray(X) if isinstance(X, np.ndarray) else X.tocsc()
         for node, router in track(self.routers_.items()):
             chosen, conditional = router.route(by_column)
-            children = list(self.taxonomy_.children[node])
+            children = list(self.hierarchy_.children[node])
             on[children] &= chosen & on[node]
             scores[children] = np.minimum(scores[children], conditional * scores[node])
-        return on[: self.taxonomy_.n_columns].T, scores[: self.taxonomy_.n_columns].T
+        return on[: self.hierarchy_.n_columns].T, scores[: self.hierarchy_.n_columns].T
 
     def _fit_routers(self, X: Any, labels: Labels) -> None:
         top = {}
         if self.selector_ is not None:
             top = dict(zip(self.selector_.feature_scores_.index, self.selector_.top(self.keep), strict=True))
         self.routers_ = {}
-        for branch in track(branches(self.taxonomy_, labels), "Training a model for each class"):
-            name = self.taxonomy_.names[branch.node]
+        for branch in track(branches(self.hierarchy_, labels), "Training a model for each class"):
+            name = self.hierarchy_.names[branch.node]
             if top and name not in top:
                 raise DataError(f"The selector has no ranking for {name}. Give it the classifier's hierarchy.")
             self.routers_[branch.node] = fit_router(X, branch, top.get(name), self.learner, self.C)

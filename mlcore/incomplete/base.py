@@ -14,7 +14,7 @@ from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import label_array
 from mlcore.evaluation.folds import group_codes, split_off
 from mlcore.evaluation.metrics import flat_scores
-from mlcore.evaluation.thresholds import every_row_has_a_label, tune_cut
+from mlcore.evaluation.thresholds import every_row_has_a_label, tune_threshold
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.tuning import Linear, Validation
 from mlcore.runtime.progress import step
@@ -77,8 +77,10 @@ class Completer(MultiOutputMixin, BaseEstimator):
             validation = Validation(basis.project(X[valid]), Y[valid].astype(basis.dtype))
             self.settings_, model = self._tune(basis, Y[train].astype(basis.dtype), validation)
             scores = model.scores(validation.features)
-            self.cut_ = tune_cut(validation.truth, scores, every_row_has_a_label(Y) and Y.shape[1] > 1, "micro_f1")
-            self.blank_cut_ = tune_cut(validation.truth, validation.as_blanks(model, scores), False, "micro_f1")
+            self.cut_ = tune_threshold(
+                validation.truth, scores, every_row_has_a_label(Y) and Y.shape[1] > 1, "micro_f1"
+            )
+            self.blank_cut_ = tune_threshold(validation.truth, validation.as_blanks(model, scores), False, "micro_f1")
             model = model.on_features(basis)
         with step(0.55, 1.0, "Fitting"):
             basis = Basis.of(X)

@@ -10,7 +10,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed."""
         return type(self)(**{**dict(self), **changes})
 
@@ -23,4 +23,4 @@ class Settings(BaseModel):
     def changed(self, path: str, value: Any) -> Self:
         """A checked copy with the value at a dotted path replaced."""
         name, _, rest = path.partition(".")
-        return self.but(**{name: getattr(self, name).changed(rest, value) if rest else value})
+        return self.replace(**{name: getattr(self, name).changed(rest, value) if rest else value})

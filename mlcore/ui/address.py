@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mlcore.data.errors import listed
 from mlcore.export.link import from_query, to_query
-from mlcore.ui.visit import Visit
+from mlcore.runtime.phrases import listed
+from mlcore.ui.session import Session
 
 COOKIE_DAYS = 30
 NOTICE = "link notice"
@@ -33,40 +33,40 @@ def hand_over(token: str) -> None:
         st.html(_SCRIPT % json.dumps(cookie), unsafe_allow_javascript=True)
 
 
-def query(visit: Visit) -> tuple[dict[str, str], list[str]]:
+def query(session: Session) -> tuple[dict[str, str], list[str]]:
     """The query of the open view, and the settings too long for it. An upload's settings are never in a URL."""
-    analysis, start = visit.work.analysis, visit.start_of(visit.current)
+    analysis, start = session.work.analysis, session.start_of(session.current)
     settings, left_out = to_query(analysis, start) if start else ({}, [])
-    return {"data": visit.current} | settings, left_out
+    return {"data": session.current} | settings, left_out
 
 
-def show(visit: Visit) -> None:
+def show(session: Session) -> None:
     """Put the open view in the URL."""
-    wanted = query(visit)[0]
+    wanted = query(session)[0]
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)
 
 
-def follow(visit: Visit) -> None:
+def follow(session: Session) -> None:
     """Open the view that the URL names, and leave a notice of whatever could not be followed."""
     given = st.query_params.to_dict()
     key = given.get("data")
     if key is None:
         return
-    if key not in visit.titles():
+    if key not in session.titles():
         st.session_state[NOTICE] = (
             "This address names an upload that is not here: it is someone else's, or is no longer kept. "
             "Open its file or its saved analysis on the Data page."
         )
         return
-    visit.current = key
-    start = visit.start_of(key)
-    if start is None or given == query(visit)[0]:
+    session.current = key
+    start = session.start_of(key)
+    if start is None or given == query(session)[0]:
         return
     analysis, refused = from_query(given, start)
     # Following a link must not reset how often this visitor has looked at the held-back rows.
-    looks = max(analysis.chains.confirmations, visit.work.analysis.chains.confirmations)
-    visit.restore(replace(visit.work, analysis=analysis.changed("chains.confirmations", looks)))
+    looks = max(analysis.chains.confirmations, session.work.analysis.chains.confirmations)
+    session.restore(replace(session.work, analysis=analysis.changed("chains.confirmations", looks)))
     if refused:
         st.session_state[NOTICE] = f"The link's value for {listed(refused)} is not valid, so the default is shown."
 

@@ -23,7 +23,7 @@ _queue = JobQueue()
 
 
 @dataclass
-class _Desk:
+class TabJobs:
     """One browser tab's jobs, by slot, and the keys of those that it cancelled."""
 
     visitor: str = field(default_factory=secrets.token_hex)
@@ -44,9 +44,9 @@ class _Desk:
             self.clear(slot)
 
 
-@st.cache_resource(scope="session", on_release=_Desk.close, show_spinner=False)
-def _desk() -> _Desk:
-    return _Desk()
+@st.cache_resource(scope="session", on_release=TabJobs.close, show_spinner=False)
+def _desk() -> TabJobs:
+    return TabJobs()
 
 
 def compute(

@@ -6,7 +6,7 @@ from typing import NoReturn
 import streamlit as st
 
 from mlcore.analysis.problem import MAX_FLAT_LABELS, Problem, flat_problem
-from mlcore.data.samples import SAMPLES
+from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import shell, state, text, widgets
 
 

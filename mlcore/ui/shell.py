@@ -5,10 +5,10 @@ from typing import Any
 import streamlit as st
 
 from mlcore.data.errors import DataError
-from mlcore.data.samples import SAMPLES
 from mlcore.export.files import file_stem
 from mlcore.export.saved import SUFFIX, save
 from mlcore.runtime.paths import app_folder
+from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import address, offline, state, text, widgets
 
 PAGES = {
@@ -49,7 +49,7 @@ def run() -> None:
     st.html(_STYLE)
     st.logo(_ICON)
     state.remember()
-    address.hand_over(state.visit().token)
+    address.hand_over(state.session().token)
     with st.sidebar:
         _switcher()
         with st.container(horizontal=True):
@@ -76,11 +76,11 @@ def ensure_navigation() -> None:
 
 def save_button(label: str, key: str, **look: Any) -> None:
     """Downloads the open analysis as it stands when the button is pressed."""
-    visit = state.visit()
+    session = state.session()
     st.download_button(
         label,
-        lambda: save(visit.work, visit.works),
-        file_stem(visit.work.dataset.name) + SUFFIX,
+        lambda: save(session.work, session.works),
+        file_stem(session.work.dataset.name) + SUFFIX,
         "application/octet-stream",
         key=key,
         on_click="ignore",
@@ -111,13 +111,13 @@ def _navigation() -> Any:
 
 
 def _switcher() -> None:
-    visit = state.visit()
-    titles = visit.titles()
+    session = state.session()
+    titles = session.titles()
     st.selectbox(
         "Dataset",
         list(titles),
         format_func=titles.__getitem__,
-        **widgets.mirror("dataset", visit.current, lambda: state.switch_to(st.session_state["dataset"])),
+        **widgets.mirror("dataset", session.current, lambda: state.switch_to(st.session_state["dataset"])),
     )
     rows, labels = state.dataset().labels.shape
     text.caption(f"{rows:,} rows · {state.dataset().features.shape[1]:,} features · {labels:,} labels")
@@ -127,8 +127,8 @@ def _switcher() -> None:
 
 
 def _close_button() -> None:
-    visit = state.visit()
-    if visit.current not in SAMPLES and not visit.start_of(visit.current):
-        with st.popover("Close", key=f"close:{visit.current}"):
+    session = state.session()
+    if session.current not in SAMPLES and not session.start_of(session.current):
+        with st.popover("Close", key=f"close:{session.current}"):
             text.plain("This drops the dataset and its analysis from the server. Save it first if you need it.")
-            st.button("Close this dataset", on_click=visit.close, args=(visit.current,))
+            st.button("Close this dataset", on_click=session.close, args=(session.current,))

@@ -8,42 +8,42 @@ import streamlit as st
 from mlcore.analysis.analysis import Analysis
 from mlcore.data.dataset import Dataset
 from mlcore.ui import address
-from mlcore.ui.keeper import Keeper
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
+from mlcore.ui.store import SessionStore
 
-_keeper = Keeper()
+_keeper = SessionStore()
 threading.Thread(target=_keeper.sweep_forever, daemon=True).start()
 
 
-def visit() -> Visit:
-    """This tab's visit. A new tab resumes its browser's visit, then opens what its URL names."""
-    if "visit" not in st.session_state:
+def session() -> Session:
+    """This tab's session. A new tab resumes its browser's session, then opens what its URL names."""
+    if "session" not in st.session_state:
         resumed = _keeper.resume(address.token())
         address.follow(resumed)
-        st.session_state["visit"] = resumed
-    return st.session_state["visit"]
+        st.session_state["session"] = resumed
+    return st.session_state["session"]
 
 
 def analysis() -> Analysis:
-    return visit().work.analysis
+    return session().work.analysis
 
 
 def dataset() -> Dataset:
-    return visit().work.dataset
+    return session().work.dataset
 
 
 def change(path: str, value: Any) -> None:
     """Set the field of the analysis at a dotted path, such as "chains.rule.n"."""
-    visit().work.analysis = analysis().changed(path, value)
+    session().work.analysis = analysis().changed(path, value)
     remember()
 
 
 def switch_to(key: str) -> None:
     """Open a sample, or an earlier upload."""
-    visit().current = key
+    session().current = key
 
 
 def remember() -> None:
-    """Make the visit outlast a reload, and the URL name the view."""
-    _keeper.keep(visit())
-    address.show(visit())
+    """Make the session outlast a reload, and the URL name the view."""
+    _keeper.keep(session())
+    address.show(session())

@@ -12,7 +12,7 @@ from mlcore.analysis.chains.methods import TITLES, ChainMethod
 from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.labels import Labels
-from mlcore.data.planted import planted_chain
+from mlcore.samples.planted import planted_chain
 
 DATASET = planted_chain()
 PROBLEM = flat_problem(DATASET, Analysis())

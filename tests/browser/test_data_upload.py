@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.driver import upload, visit
-from tests.data.files import arff, random_data, xml
+from tests.reading.files import arff, random_data, xml
 
 
 def test_files_arrive_one_by_one_and_a_bad_one_costs_nothing(page, tmp_path):

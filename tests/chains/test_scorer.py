@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from mlcore import ILDLR, ChainClassifier, ChainEnsemble, OrderScorer
 from mlcore.chains.links.svm import SvmLinks
 from mlcore.chains.search import search_order
-from mlcore.data.planted import planted_chain
+from mlcore.samples.planted import planted_chain
 
 ORDER = [2, 0, 4, 1, 3]
 

@@ -13,7 +13,7 @@ from mlcore.cli.commands import server_flags
 from mlcore.data.options import ReadOptions
 from mlcore.export.saved import save
 from mlcore.runtime.paths import app_folder
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.export.examples import LABELS, decided, table, upload
 
 
@@ -103,11 +103,11 @@ def test_predict_writes_labels_beside_row_names(folder):
 
 
 def test_the_app_opens_on_the_given_analysis(folder, monkeypatch):
-    monkeypatch.setattr(Visit, "opening", None)
+    monkeypatch.setattr(Session, "opening", None)
     with mock.patch("streamlit.web.cli.main") as streamlit:
         assert main(["a.labelweave"]) == 0
     assert streamlit.call_args.args[0][:2] == ["run", str(app_folder() / "app.py")]
-    assert Visit.new().work.analysis.chains.pins[0].name == "mine"
+    assert Session.new().work.analysis.chains.pins[0].name == "mine"
 
 
 def test_a_failed_write_leaves_the_old_files_as_they_were(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from mlcore.evaluation.metrics import example_accuracy, flat_scores, pooled_average_precision
 from mlcore.evaluation.significance import paired_difference
-from mlcore.evaluation.thresholds import Cut, tune_cut
+from mlcore.evaluation.thresholds import Threshold, tune_threshold
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -40,8 +40,8 @@ def test_the_tuned_cut_is_close_to_the_best_of_a_fine_grid(at_least_one):
     rng = np.random.default_rng(0)
     scores = rng.beta(1, 4, (800, 10))
     truth = np.where(rng.random(scores.shape) < 0.1, np.nan, rng.random(scores.shape) < scores)
-    best = max(example_accuracy(truth, Cut(c, at_least_one).apply(scores)) for c in np.linspace(0, 1, 201))
-    assert example_accuracy(truth, tune_cut(truth, scores, at_least_one).apply(scores)) > best - 0.004
+    best = max(example_accuracy(truth, Threshold(c, at_least_one).apply(scores)) for c in np.linspace(0, 1, 201))
+    assert example_accuracy(truth, tune_threshold(truth, scores, at_least_one).apply(scores)) > best - 0.004
 
 
 def test_the_interval_over_folds_is_the_t_interval_widened_for_overlap():

@@ -8,8 +8,8 @@ import pandas as pd
 from mlcore.analysis.chains.settings import Pin
 from mlcore.analysis.work import read_work
 from mlcore.data.options import ReadOptions
-from mlcore.data.planted import TRUE_ORDER, planted_chain
 from mlcore.data.source import Source
+from mlcore.samples.planted import TRUE_ORDER, planted_chain
 
 LABELS = ("=rain", "<b>jam</b>", "late", "</script>", "数据")
 READING = ReadOptions(labels=LABELS, id_column="day")

@@ -11,7 +11,7 @@ from mlcore.analysis.work import sample_work
 from mlcore.export.code import order_code, reproducing_code
 from mlcore.export.graphs import chain_graphml, labels_graphml
 from mlcore.runtime.cache import forget
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.export.examples import LABELS, decided, upload
 from tests.pages.harness import open_page
 
@@ -24,10 +24,10 @@ def run(code):
 
 def test_the_code_on_the_export_page_gives_the_chain_order_pages_numbers(tmp_path, monkeypatch):
     work = decided(upload("someone"))
-    work.analysis = work.analysis.changed("export.model", "ncc").but(tabs={"export": "Python"})
-    visit = Visit(works={work.key: work}, current=work.key)
-    shown = {metric.label: metric.value for metric in open_page("chain_order", visit).metric}
-    export = open_page("export", visit)
+    work.analysis = work.analysis.changed("export.model", "ncc").replace(tabs={"export": "Python"})
+    session = Session(works={work.key: work}, current=work.key)
+    shown = {metric.label: metric.value for metric in open_page("chain_order", session).metric}
+    export = open_page("export", session)
     (tmp_path / "days.csv").write_bytes(work.sources[0].content)
     monkeypatch.chdir(tmp_path)
     accuracy = run(export.code[0].value)["scores"]["accuracy"].iloc[0]

@@ -16,21 +16,21 @@ def through_a_url(analysis):
 
 
 def test_a_link_names_only_what_changed():
-    assert to_query(START.changed("chains.rule.n", 6).but(label="late"), START) == (
+    assert to_query(START.changed("chains.rule.n", 6).replace(label="late"), START) == (
         {"label": "late", "chains.rule.n": "6"},
         [],
     )
 
 
 def test_a_link_restores_every_decision():
-    analysis = decided(sample_work("planted_chain")).analysis.but(tabs={"learn": "2", "a.b": "c"})
+    analysis = decided(sample_work("planted_chain")).analysis.replace(tabs={"learn": "2", "a.b": "c"})
     assert through_a_url(analysis) == (analysis, [])
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.sampled_from(["1", "null", "NaN", '"a"', "[]", ""]) | st.text(max_size=8))
 def test_any_label_name_survives(name):
-    analysis = START.but(label=name, labels=(name,))
+    analysis = START.replace(label=name, labels=(name,))
     assert through_a_url(analysis)[0] == analysis
 
 
@@ -42,7 +42,7 @@ def test_bad_values_are_named_and_the_rest_applies():
 
 
 def test_what_is_too_long_is_left_out_and_named():
-    analysis = START.changed("incomplete.accepted", [(f"day {i}", "late") for i in range(500)]).but(label="late")
+    analysis = START.changed("incomplete.accepted", [(f"day {i}", "late") for i in range(500)]).replace(label="late")
     query, left_out = to_query(analysis, START)
     assert (query, left_out) == ({"label": "late"}, ["incomplete.accepted"])
     assert len(urlencode(query)) <= MOST_CHARACTERS

@@ -6,9 +6,9 @@ from sklearn.feature_selection import f_classif
 from sklearn.metrics import mutual_info_score
 
 from mlcore import DataError
-from mlcore.data.planted_hierarchy import planted_tree, true_features
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
+from mlcore.samples.planted_hierarchy import planted_tree, true_features
 from tests.hierarchical.cases import DIAMOND, rows_of, tangled
 
 BASELINES = [HierFisher, HierMRMR, HierFSNM, HiRRfamFS]

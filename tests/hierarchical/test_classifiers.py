@@ -13,11 +13,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from mlcore import DataError, HierASFC, TopDownClassifier, read_dataset
-from mlcore.data.digits import digits
-from mlcore.data.planted_hierarchy import planted_tree
 from mlcore.hierarchical import svm, topdown
 from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, RandomFeatures
+from mlcore.samples.digits import digits
+from mlcore.samples.planted_hierarchy import planted_tree
 from tests.hierarchical.cases import DIAMOND, closed, tangled
 
 MODELS = {
@@ -91,7 +91,7 @@ def test_a_class_scores_its_weakest_route():
     X, Y = tangled()
     fit = TopDownClassifier(DIAMOND).fit(X, Y)
     scores = pd.DataFrame(fit.decision_function(X), columns=Y.columns)
-    from_a, from_b = (fit.routers_[fit.taxonomy_.position[p]].route(X)[1][k] for p, k in (("a", 1), ("b", 0)))
+    from_a, from_b = (fit.routers_[fit.hierarchy_.position[p]].route(X)[1][k] for p, k in (("a", 1), ("b", 0)))
     assert_allclose(scores["d"], np.minimum(scores["a"] * from_a, scores["b"] * from_b))
 
 

@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import MultiTaskLasso
 
 from mlcore import DataError, HierASFC
-from mlcore.data.planted_hierarchy import planted_dag, planted_tree, true_features
 from mlcore.hierarchical import solvers
+from mlcore.samples.planted_hierarchy import planted_dag, planted_tree, true_features
 from tests.hierarchical.cases import DIAMOND, closed, rows_of, smooth_part, tangled
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")

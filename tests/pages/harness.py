@@ -7,15 +7,15 @@ import time
 from streamlit.testing.v1 import AppTest
 
 from mlcore.runtime.paths import app_folder
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 
 TIMEOUT = 120
 
 
-def open_page(name, visit=None, sample=None):
-    """The page after all its jobs have finished, for a Visit or on a sample."""
+def open_page(name, session=None, sample=None):
+    """The page after all its jobs have finished, for a Session or on a sample."""
     app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=TIMEOUT)
-    app.session_state["visit"] = visit or (Visit(current=sample) if sample else Visit())
+    app.session_state["session"] = session or (Session(current=sample) if sample else Session())
     return settle(app.switch_page(f"pages/{name}.py"))
 
 

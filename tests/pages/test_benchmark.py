@@ -3,18 +3,18 @@ import pytest
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.chains.methods import ChainMethod
 from mlcore.data.errors import DataError
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.export.examples import upload
 from tests.pages.harness import open_page, settle, words
 
 
 def visit_on(**settings):
-    visit = Visit()
+    session = Session()
     for seed in range(2):
-        visit.adopt(upload(visit.token, seed=seed))
-    chosen = BenchmarkSettings(**{"datasets": list(visit.works)} | settings)
-    visit.work.analysis = visit.work.analysis.but(benchmark=chosen).changed("evaluation.folds", 2)
-    return visit
+        session.adopt(upload(session.token, seed=seed))
+    chosen = BenchmarkSettings(**{"datasets": list(session.works)} | settings)
+    session.work.analysis = session.work.analysis.replace(benchmark=chosen).changed("evaluation.folds", 2)
+    return session
 
 
 def test_one_method_failing_leaves_the_others_ranked(monkeypatch):
@@ -26,19 +26,19 @@ def test_one_method_failing_leaves_the_others_ranked(monkeypatch):
         return evaluate(method, *rows)
 
     monkeypatch.setattr(ChainMethod, "evaluate", refuse_gcc)
-    visit = visit_on(methods=["gcc", "ncc", "br"])
+    session = visit_on(methods=["gcc", "ncc", "br"])
     for tab in ("Scores by dataset", "Time against score", "The tests", "Every fold"):
-        visit.work.analysis = visit.work.analysis.but(tabs={"benchmark": tab})
-        app = open_page("benchmark", visit)
+        session.work.analysis = session.work.analysis.replace(tabs={"benchmark": tab})
+        app = open_page("benchmark", session)
         assert "over 2 datasets" in words(app) and "GCC failed on days. Too large." in words(app)
     assert app.dataframe[0].value.loc["NCC"].str.contains("±").all()
 
 
 @pytest.mark.parametrize(("family", "datasets"), [("incomplete", None), ("hierarchy", ["planted_tree", "planted_dag"])])
 def test_the_other_families(family, datasets):
-    visit = visit_on(family=family, **({"datasets": datasets} if datasets else {}))
-    visit.work.analysis = visit.work.analysis.changed("evaluation.max_rows", 150)
-    said = words(open_page("benchmark", visit))
+    session = visit_on(family=family, **({"datasets": datasets} if datasets else {}))
+    session.work.analysis = session.work.analysis.changed("evaluation.max_rows", 150)
+    said = words(open_page("benchmark", session))
     assert "over 2 datasets" in said and "failed" not in said
 
 

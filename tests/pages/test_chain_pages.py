@@ -4,7 +4,7 @@ import pytest
 
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.ui.visit import Visit, read_upload
+from mlcore.ui.session import Session, read_upload
 from tests.pages.harness import open_page, settle, words
 
 TABS = {
@@ -15,10 +15,10 @@ TABS = {
 
 
 def visit_with(frame, labels):
-    visit = Visit()
+    session = Session()
     source = Source("made.csv", frame.to_csv(index=False).encode())
-    visit.adopt(read_upload([source], ReadOptions(labels=labels), visit.token))
-    return visit
+    session.adopt(read_upload([source], ReadOptions(labels=labels), session.token))
+    return session
 
 
 def awkward(rows, blanks=0.0):
@@ -31,42 +31,42 @@ def awkward(rows, blanks=0.0):
 @pytest.mark.parametrize(("rows", "blanks"), [(8, 0), (220, 0.3)])
 @pytest.mark.parametrize("name", TABS)
 def test_every_tab_copes_with_blanks_twins_constants_and_few_rows(name, rows, blanks):
-    visit = visit_with(awkward(rows, blanks), ["a", "b", "c", "twin", "never"])
+    session = visit_with(awkward(rows, blanks), ["a", "b", "c", "twin", "never"])
     for tab in TABS[name]:
-        visit.work.analysis = visit.work.analysis.but(tabs={name: tab})
-        app = open_page(name, visit)
+        session.work.analysis = session.work.analysis.replace(tabs={name: tab})
+        app = open_page(name, session)
         assert app.get("plotly_chart"), words(app)
         assert not [element for element in app.get("html") if "lw-error" in element.proto.body]
 
 
 def test_labels_without_features_get_a_heatmap_and_orders():
-    visit = visit_with(awkward(50)[["a", "b", "c"]], ["a", "b", "c"])
-    assert "go together most often" in words(open_page("cooccurrence", visit))
-    assert "GCC and NCC" in words(open_page("chain_order", visit))
-    assert "no features" in words(open_page("compare_orders", visit))
+    session = visit_with(awkward(50)[["a", "b", "c"]], ["a", "b", "c"])
+    assert "go together most often" in words(open_page("cooccurrence", session))
+    assert "GCC and NCC" in words(open_page("chain_order", session))
+    assert "no features" in words(open_page("compare_orders", session))
 
 
 def test_fewer_rows_than_folds_is_said_plainly():
-    visit = visit_with(awkward(3), ["a", "b", "c"])
-    assert "5 folds need at least 5" in words(open_page("chain_order", visit))
+    session = visit_with(awkward(3), ["a", "b", "c"])
+    assert "5 folds need at least 5" in words(open_page("chain_order", session))
 
 
 def test_search_then_adopting_its_order():
-    visit = Visit(current="planted_chain")
-    visit.work.analysis = visit.work.analysis.but(tabs={"compare_orders": "Search"})
-    app = open_page("compare_orders", visit)
+    session = Session(current="planted_chain")
+    session.work.analysis = session.work.analysis.replace(tabs={"compare_orders": "Search"})
+    app = open_page("compare_orders", session)
     for label in ("Find a better order", "Use the searched order"):
         next(button for button in app.button if button.label == label).click()
         settle(app)
-    assert sorted(visit.work.analysis.chains.order) == sorted(visit.work.dataset.labels.names)
+    assert sorted(session.work.analysis.chains.order) == sorted(session.work.dataset.labels.names)
     assert "A searched order scores" in words(app)
 
 
 def test_too_many_rows_for_the_svm_offers_a_sample(monkeypatch):
     monkeypatch.setattr("mlcore.chains.links.svm.MAX_ROWS", 60)
-    visit = visit_with(awkward(150), ["a", "b", "c"])
-    visit.work.analysis = visit.work.analysis.changed("chains.scoring.learner", "svm")
-    app = open_page("chain_order", visit)
+    session = visit_with(awkward(150), ["a", "b", "c"])
+    session.work.analysis = session.work.analysis.changed("chains.scoring.learner", "svm")
+    app = open_page("chain_order", session)
     assert "at most 60 rows" in words(app)
     next(button for button in app.button if button.label == "Use a sample of 60 rows").click()
     assert "on a sample of 60 rows" in words(settle(app))

@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from mlcore.analysis.work import read_work
 from mlcore.runtime.paths import app_folder
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.export.examples import LABELS, READING, source, table, upload
 from tests.pages.harness import TIMEOUT, open_page, settle, words
 
@@ -18,24 +18,24 @@ def test_it_opens_on_the_default_samples_unlabelled_rows():
 
 @pytest.mark.parametrize("columns", [slice(None), list(LABELS), ["cars", "late"]], ids=["all", "bare", "one label"])
 def test_every_tab_works_on_an_upload(columns):
-    frame, visit = table().loc[:, columns], Visit()
+    frame, session = table().loc[:, columns], Session()
     labels = [name for name in LABELS if name in frame]
-    visit.adopt(read_work([source(frame)], READING.but(labels=labels), visit.token))
+    session.adopt(read_work([source(frame)], READING.replace(labels=labels), session.token))
     for tab in TABS:
-        visit.work.analysis = visit.work.analysis.but(tabs={"export": tab})
-        app = open_page("export", visit)
+        session.work.analysis = session.work.analysis.replace(tabs={"export": tab})
+        app = open_page("export", session)
         if tab == "Report and tables":
             app = settle(app.button(key="start:Making the report").click().run())
             assert "Data: The dataset" in words(app)
-        assert app.query_params == {"data": visit.current}, "an upload's settings stay out of the address"
+        assert app.query_params == {"data": session.current}, "an upload's settings stay out of the address"
     assert "late" in app.code[0].value
 
 
 def test_a_missing_column_is_named():
-    visit = Visit()
-    visit.adopt(upload(visit.token))
-    visit.take_new_rows((source(table().drop(columns="cars"), "new.csv"),))
-    assert "new.csv lacks the feature columns “cars”" in words(open_page("export", visit))
+    session = Session()
+    session.adopt(upload(session.token))
+    session.take_new_rows((source(table().drop(columns="cars"), "new.csv"),))
+    assert "new.csv lacks the feature columns “cars”" in words(open_page("export", session))
 
 
 def follow(query):
@@ -46,7 +46,7 @@ def follow(query):
 
 def test_a_link_opens_its_view_and_names_a_bad_value():
     app = follow({"data": "planted_chain", "chains.rule.n": "3", "evaluation.folds": "0"})
-    analysis = app.session_state["visit"].work.analysis
+    analysis = app.session_state["session"].work.analysis
     assert (analysis.sample, analysis.chains.rule.n, analysis.evaluation.folds) == ("planted_chain", 3, 5)
     assert "“evaluation.folds” is not valid" in words(app)
 

@@ -2,7 +2,7 @@ import pytest
 
 from mlcore.analysis.hierarchy.settings import PRESETS
 from mlcore.ui.hierarchy import controls
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.pages.harness import open_page, settle, words
 
 TABS = {
@@ -21,9 +21,9 @@ TABS = {
 
 
 def visit_of(sample, **changes):
-    visit = Visit(current=sample)
-    visit.work.analysis = visit.work.analysis.changed("evaluation.folds", 3).but(**changes)
-    return visit
+    session = Session(current=sample)
+    session.work.analysis = session.work.analysis.changed("evaluation.folds", 3).replace(**changes)
+    return session
 
 
 def test_a_flat_dataset_is_offered_a_sample():
@@ -49,13 +49,13 @@ def test_a_large_hierarchy_is_searched_by_name(monkeypatch):
 
 
 def test_a_leaf_shows_its_parent_and_the_controls_change_the_analysis():
-    visit = visit_of("planted_tree", label="owl")
-    app = open_page("hierarchy", visit)
+    session = visit_of("planted_tree", label="owl")
+    app = open_page("hierarchy", session)
     assert 0 < words(app).index("“owl” itself is marked by") < words(app).index("“owl” has no children. Under “bird”")
     app.select_slider(key="bound:hierarchy.keep").set_value(0.05)
     assert "The 2 features kept" in words(settle(app))
     app.selectbox(key="bound:hierarchy.weighting").select("Paper, DAGs")
     settle(app)
-    assert visit.work.analysis.hierarchy.weighting == PRESETS["Paper, DAGs"]
+    assert session.work.analysis.hierarchy.weighting == PRESETS["Paper, DAGs"]
     app.select_slider(key="bound:hierarchy.weighting.alpha").set_value(1.0)
     assert settle(app).selectbox(key="bound:hierarchy.weighting").value == "Your own"

@@ -2,9 +2,9 @@ import pytest
 
 from mlcore import gcc_order, load_sample, ncc_order
 from mlcore.analysis import lessons
-from mlcore.data.planted import TRUE_ORDER
+from mlcore.samples.planted import TRUE_ORDER
 from mlcore.ui.lessons import chains, orders
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.pages.harness import open_page, settle, words
 
 
@@ -14,16 +14,16 @@ def press(app, label):
 
 @pytest.mark.parametrize(("number", "lesson"), [(1, chains.LESSON), (2, orders.LESSON)])
 def test_each_step_asks_before_it_reveals_and_the_last_leads_to_the_full_page(number, lesson):
-    visit = Visit()
-    visit.work.analysis = visit.work.analysis.but(tabs={"learn": f"{number} · {lesson.title}"})
-    app = open_page("learn", visit)
+    session = Session()
+    session.work.analysis = session.work.analysis.replace(tabs={"learn": f"{number} · {lesson.title}"})
+    app = open_page("learn", session)
     for title in lesson.steps:
         assert app.subheader[0].value == title and "The answer" not in words(app)
         app = press(app, "Just show me")
         answer = words(app).partition("The answer: ")[2].splitlines()[0]
         assert "Right." in words(settle(app.radio[0].set_value(answer).run()))
         app = press(app, "Next" if title != list(lesson.steps)[-1] else lesson.invitation)
-    assert visit.current == lesson.sample and "How do these methods work" not in words(app)
+    assert session.current == lesson.sample and "How do these methods work" not in words(app)
 
 
 def test_the_data_teaches_what_the_lessons_say():

@@ -4,18 +4,18 @@ import pytest
 from mlcore.data.dataset import Dataset
 from mlcore.data.labels import Labels
 from mlcore.ui.lessons.blanks import LESSON
-from mlcore.ui.visit import Visit
+from mlcore.ui.session import Session
 from tests.incomplete.planted import correlated_labels
 from tests.pages.harness import open_page, settle, words
 
 
 def settings(app):
-    return app.session_state["visit"].work.analysis.incomplete
+    return app.session_state["session"].work.analysis.incomplete
 
 
 def open_tab(app, name, title):
-    work = app.session_state["visit"].work
-    work.analysis = work.analysis.but(tabs=work.analysis.tabs | {name: title})
+    work = app.session_state["session"].work
+    work.analysis = work.analysis.replace(tabs=work.analysis.tabs | {name: title})
     return settle(app)
 
 
@@ -79,11 +79,11 @@ def test_the_lessons_computed_answers_bear_out_its_story(step, answer):
 def test_small_data_with_its_own_blanks_works_in_every_tab(rows, labels):
     X, _, Y = correlated_labels(rows, 2, labels, hidden=0.15)
     names = ["<b>a</b>", "=1", "2"][:labels]
-    visit = Visit(current="planted_chain")
-    visit.work.dataset = Dataset(
+    session = Session(current="planted_chain")
+    session.work.dataset = Dataset(
         "small", pd.DataFrame(X).add_prefix("x"), Labels.of(Y, names), pd.RangeIndex(rows).astype(str)
     )
-    app = open_page("missing_labels", visit)
+    app = open_page("missing_labels", session)
     assert "hidden cell" in words(app)
     assert "correlate by" in words(open_tab(app, "incomplete", "What ILDLR learned"))
     assert "More likely on than off" in words(open_tab(app, "incomplete", "Review your labels"))

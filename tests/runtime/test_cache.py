@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from mlcore.data.planted import planted_chain
 from mlcore.runtime import cache
 from mlcore.runtime.digest import digest
+from mlcore.samples.planted import planted_chain
 
 
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array])

@@ -10,7 +10,7 @@ from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.work import Work, sample_work
 from mlcore.data.errors import DataError
-from mlcore.data.samples import SAMPLES
+from mlcore.samples.catalogue import SAMPLES
 
 OPENING_METHODS = 4
 
@@ -57,14 +57,14 @@ def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
     methods, evaluation = tuple(map(kind.methods(analysis).__getitem__, chosen_methods(analysis))), analysis.evaluation
     if analysis.benchmark.paper:
         methods = kind.paper.methods
-        evaluation = kind.paper.evaluation.but(seed=evaluation.seed, max_rows=evaluation.max_rows)
+        evaluation = kind.paper.evaluation.replace(seed=evaluation.seed, max_rows=evaluation.max_rows)
     problems: dict[str, Problem] = {}
     refusals = []
     for key in chosen_datasets(work, others):
         # Other samples start afresh, because a link or a saved file does not carry their analyses.
         each = work if key == work.key else sample_work(key) if key in SAMPLES else others[key]
         try:
-            problem = kind.problem(each.dataset, each.analysis.but(evaluation=evaluation))
+            problem = kind.problem(each.dataset, each.analysis.replace(evaluation=evaluation))
             problem.require_features()
         except DataError as error:
             refusals.append(f"{each.dataset.name} is left out. {error}")

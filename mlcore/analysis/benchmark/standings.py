@@ -10,9 +10,9 @@ from mlcore.analysis.benchmark.plan import Plan
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.catalogue import family
 from mlcore.analysis.study import Study
-from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import Metric
 from mlcore.evaluation.ranks import Ranking, normalised, rank_methods
+from mlcore.runtime.phrases import counted
 
 FEW = 5
 

@@ -69,7 +69,7 @@ def standing(accuracy: float, random: np.ndarray, name: str = YOURS) -> Standing
 def cut_effect(problem: Problem, scoring: Scoring, order: Names) -> CutEffect:
     accuracy, spread = {}, {}
     for title, tuned in track({"Plain rule": False, "Tuned cut": True}.items()):
-        policy = scoring.but(tuned_cut=tuned)
+        policy = scoring.replace(tuned_cut=tuned)
         with step(0, 0.2):
             accuracy[title] = {
                 name: scores(problem, policy, rule).mean() for name, rule in ((YOURS, order), (BR, "none"))

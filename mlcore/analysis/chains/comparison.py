@@ -15,11 +15,11 @@ from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study
 from mlcore.chains.links.svm import check_rows
 from mlcore.chains.scorer import Scores
-from mlcore.data.errors import counted
 from mlcore.evaluation.metrics import FLAT_METRICS, SECONDS, flat_scores, row_accuracies
 from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.digest import digest
+from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step, track
 
 COLUMNS = {key: metric.title for key, metric in (FLAT_METRICS | {"seconds": SECONDS}).items()}
@@ -95,10 +95,10 @@ def second_opinion_methods(problem: Problem, orders: dict[str, Names], settings:
     """The named orders and no chain, or all the paper's methods, with the second learner."""
     if settings.second_learner == "svm":
         check_rows(max(len(train) for train, _ in problem.splits))
-    shared = {"scoring": settings.scoring.but(learner=settings.second_learner), "rule": settings.rule}
+    shared = {"scoring": settings.scoring.replace(learner=settings.second_learner), "rule": settings.rule}
     kinds = PAPER_KINDS if settings.baselines else ("br",)
-    fixed = [ChainMethod(order=order, name=title).but(**shared) for title, order in orders.items()]
-    return fixed + [ChainMethod(kind=kind).but(**shared) for kind in kinds]
+    fixed = [ChainMethod(order=order, name=title).replace(**shared) for title, order in orders.items()]
+    return fixed + [ChainMethod(kind=kind).replace(**shared) for kind in kinds]
 
 
 def study_verdict(study: Study) -> Verdict:

@@ -71,7 +71,7 @@ class ChainMethod(Method):
         if self.kind == "pwrakel":
             return flat_scores(problem.Y(test), self.fit(problem, train).label(problem.dataset.feature_rows(test))[0])
         if self.kind == "ensemble":
-            scores = fold_scorer(problem, self.scoring.but(tuned_cut=True), train, test).evaluate_ensemble()
+            scores = fold_scorer(problem, self.scoring.replace(tuned_cut=True), train, test).evaluate_ensemble()
         else:
             scorer = fold_scorer(problem, self.scoring, train, test)
             scores = scorer.evaluate(self._order(problem), self.rule.n, self.rule.measure)
@@ -88,7 +88,7 @@ def fold_scorer(problem: Problem, scoring: Scoring, train: np.ndarray, test: np.
     """One training, shared by every page and study that scores a chain on this split."""
     problem.require_features()
     if not scoring.tuned_cut and scoring.learner in FAST_LEARNERS:
-        return fold_scorer(problem, scoring.but(tuned_cut=True), train, test).with_plain_rule()
+        return fold_scorer(problem, scoring.replace(tuned_cut=True), train, test).with_plain_rule()
     dataset = problem.dataset
     return OrderScorer(
         dataset.features,

@@ -8,8 +8,8 @@ import pandas as pd
 from mlcore.analysis.chains.settings import MAX_N, Rule
 from mlcore.chains.orders import OrderBuilder, Ordering
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, listed, quoted
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import track
 
 MEASURES = {
@@ -91,8 +91,8 @@ def n_values(dataset: Dataset) -> range:
 
 @memo
 def chains(dataset: Dataset, measure: str) -> Chains:
-    rule = Rule().but(measure=measure)
-    by_n = {n: ordering(dataset, "ncc", rule.but(n=n)) for n in track(n_values(dataset))}
+    rule = Rule().replace(measure=measure)
+    by_n = {n: ordering(dataset, "ncc", rule.replace(n=n)) for n in track(n_values(dataset))}
     return Chains(ordering(dataset, "gcc", rule), by_n)
 
 

@@ -12,9 +12,9 @@ from mlcore.analysis.chains.orders import builder, ordering
 from mlcore.analysis.chains.settings import Rule
 from mlcore.chains.orders import frequency_order
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import counted, listed, quoted
 from mlcore.data.profile import fingerprints
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 
 EXAMPLE_ROWS = 50
 MOST_EDGES = 400

@@ -9,9 +9,9 @@ from mlcore.analysis.chains.scoring import Names, scorer
 from mlcore.analysis.chains.settings import Scoring
 from mlcore.analysis.problem import Problem
 from mlcore.chains.orders import order_positions
-from mlcore.data.errors import counted, listed, quoted
 from mlcore.evaluation.metrics import example_accuracy, label_f1
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import track
 
 FED_PREDICTED, FED_TRUE = "Fed predicted labels", "Fed true labels"

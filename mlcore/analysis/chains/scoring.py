@@ -51,7 +51,7 @@ def rule_scores(problem: Problem, scoring: Scoring, rule: Rule) -> dict[str, Sco
     fast = scoring.learner in FAST_LEARNERS
     with step(0, 0.9 if fast else 0.2):
         scorer(problem, scoring, False)
-    rules = {NCC: ("ncc", rule), GCC: ("gcc", rule.but(n=2)), RANDOM: ("random", None), BR: ("none", None)}
+    rules = {NCC: ("ncc", rule), GCC: ("gcc", rule.replace(n=2)), RANDOM: ("random", None), BR: ("none", None)}
     with step(0.9 if fast else 0.2, 1):
         return {title: scores(problem, scoring, *rules[title]) for title in track(rules, "Scoring the orders")}
 
@@ -63,12 +63,12 @@ def ensemble_scores(problem: Problem, scoring: Scoring) -> Scores:
 
 def ensemble_scorer(problem: Problem, scoring: Scoring, held_back: bool) -> OrderScorer:
     """Always with tuned cuts; on kernel ridge where twenty chains of the chosen learner would be slow."""
-    return scorer(problem, fast(scoring).but(tuned_cut=True), held_back)
+    return scorer(problem, fast(scoring).replace(tuned_cut=True), held_back)
 
 
 def fast(scoring: Scoring) -> Scoring:
     """`scoring`, with kernel ridge standing in for a learner that must refit for each order."""
-    return scoring if scoring.learner in FAST_LEARNERS else scoring.but(learner="kernel_ridge")
+    return scoring if scoring.learner in FAST_LEARNERS else scoring.replace(learner="kernel_ridge")
 
 
 def difference(first: Scores, second: Scores, metric: str = "accuracy") -> Difference:
@@ -84,8 +84,8 @@ def rule_verdicts(found: dict[str, Scores]) -> list[str]:
 
 @memo
 def n_sweep(problem: Problem, scoring: Scoring, measure: str) -> Sweep:
-    rule = Rule().but(measure=measure)
-    by_n = {n: rule_scores(problem, scoring, rule.but(n=n)) for n in track(n_values(problem.dataset))}
+    rule = Rule().replace(measure=measure)
+    by_n = {n: rule_scores(problem, scoring, rule.replace(n=n)) for n in track(n_values(problem.dataset))}
     tables = {
         metric: pd.DataFrame({n: {title: s.mean(metric) for title, s in found.items()} for n, found in by_n.items()}).T
         for metric in ("accuracy", "example_f1")

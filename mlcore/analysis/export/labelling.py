@@ -10,12 +10,13 @@ from mlcore.analysis.catalogue import models
 from mlcore.analysis.method import Family, Fitted, Method
 from mlcore.analysis.problem import Problem
 from mlcore.data.dataset import Dataset, Features
-from mlcore.data.errors import DataError, counted, listed, quoted
+from mlcore.data.errors import DataError
 from mlcore.data.limits import check
-from mlcore.data.new_rows import read_features
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
+from mlcore.reading.new_rows import read_features
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import step, track
 
 BATCH_ROWS = 20_000

@@ -8,11 +8,11 @@ import pandas as pd
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.hierarchy.weights import Table, Weights, beyond_chance, weights
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted, quoted
 from mlcore.evaluation.folds import group_codes
 from mlcore.hierarchical.branches import Branch
 from mlcore.learners.linalg import dense
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, quoted
 from mlcore.runtime.progress import track
 
 TOP_FEATURES, TOP_CHILDREN, TOP_RELATIVES = 12, 12, 20

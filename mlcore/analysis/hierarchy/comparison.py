@@ -10,11 +10,11 @@ from mlcore.analysis.hierarchy.settings import PAPER_GRID, HierarchySettings, We
 from mlcore.analysis.hierarchy.weights import Table
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study, run_study
-from mlcore.data.errors import counted
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
 from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import publish, step, track
 
 QUICK: tuple[Kind, ...] = ("hierasfc", "hierfs", "fisher", "random", "all")
@@ -80,7 +80,7 @@ def _alpha_note(problem: Problem, ours: HierarchyMethod, gap: Difference) -> str
         return "With α = 0, HierASFC is Hier-FS."
     for train, _ in problem.splits:
         linked = selection(problem, train, "hierasfc", ours.weighting)[0]
-        plain = selection(problem, train, "hierfs", ours.weighting.but(alpha=0))[0]
+        plain = selection(problem, train, "hierfs", ours.weighting.replace(alpha=0))[0]
         changed = max(changed, _changed(linked, plain, ours.keep))
     if not changed:
         return f"α = {alpha:g} changes nothing here: every class keeps the same features as with α = 0."
@@ -110,13 +110,13 @@ def _scores(problem: Problem, methods: list[HierarchyMethod]) -> pd.DataFrame:
 @memo
 def share_scores(problem: Problem, weighting: Weighting, learner: str) -> pd.DataFrame:
     """(share, metric) × methods."""
-    settings, found = HierarchySettings(weighting=weighting).but(learner=learner), {}
+    settings, found = HierarchySettings(weighting=weighting).replace(learner=learner), {}
     kinds: tuple[Kind, ...] = ("hierasfc", "fisher", "random")
     with step(0, 0.1):
         everything = _scores(problem, [HierarchyMethod.of("all", settings)])
     with step(0.1, 1):
         for keep in track(SHARES[:-1]):
-            found[keep] = _scores(problem, [HierarchyMethod.of(kind, settings.but(keep=keep)) for kind in kinds])
+            found[keep] = _scores(problem, [HierarchyMethod.of(kind, settings.replace(keep=keep)) for kind in kinds])
     found[1.0] = pd.DataFrame({TITLES[kind]: everything.iloc[:, 0] for kind in kinds})
     return pd.concat({keep: scores.join(everything) for keep, scores in found.items()})
 
@@ -142,7 +142,7 @@ def grid_scores(problem: Problem, method: HierarchyMethod) -> pd.DataFrame:
     field, values = ("lam_share", LAM_SHARES) if method.weighting.lam is None else ("lam", PAPER_GRID)
     cells: dict[tuple[float, float], dict[str, float]] = {}
     for alpha, lam in track([(alpha, lam) for alpha in PAPER_GRID for lam in values[::-1]], "Fitting each cell"):
-        varied = method.but(weighting=method.weighting.but(alpha=alpha, **{field: lam}))
+        varied = method.replace(weighting=method.weighting.replace(alpha=alpha, **{field: lam}))
         cells[lam, alpha] = outcome(problem, varied, *problem.splits[0]).metrics
         publish(scores := pd.DataFrame(cells).T.rename_axis(["λ", "α"]))
     return scores
@@ -161,7 +161,7 @@ def grid(scores: pd.DataFrame, metric: str) -> Table:
 def convergence(problem: Problem, weighting: Weighting, keep: float) -> Table:
     """The objective summed over the classes, after each step of the two solvers."""
     paper, exact = (
-        selection(problem, problem.live, "hierasfc", weighting.but(solver=solver))[0]
+        selection(problem, problem.live, "hierasfc", weighting.replace(solver=solver))[0]
         for solver in track(("paper", "exact"))
     )
     if not exact.history_:

@@ -9,13 +9,13 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.hierarchy.methods import problem_of, training
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.hierarchy.weights import Weights, weights
-from mlcore.data.planted_hierarchy import TRUE_PER_CLASS, planted_tree, true_features
-from mlcore.data.samples import load_sample
 from mlcore.hierarchical.branches import Branch
 from mlcore.hierarchical.filters import RandomFeatures
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.hierarchical.topdown import TopDownClassifier
 from mlcore.runtime.cache import memo
+from mlcore.samples.catalogue import load_sample
+from mlcore.samples.planted_hierarchy import TRUE_PER_CLASS, planted_tree, true_features
 
 OWN, SHARED, RANDOM = "Its own list for each class", "One list for all", "Random features"
 COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 40)

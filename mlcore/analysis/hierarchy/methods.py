@@ -17,7 +17,7 @@ from mlcore.analysis.problem import Problem, hierarchy_problem
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import Labels
-from mlcore.data.taxonomy import Taxonomy
+from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
 from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
@@ -80,7 +80,7 @@ class HierarchyMethod(Method):
         if kind not in ("ceiling", "all"):
             used["keep"] = settings.keep
         if kind in ("hierasfc", "hierfs", "fsnm"):
-            used["weighting"] = settings.weighting if kind == "hierasfc" else settings.weighting.but(alpha=0)
+            used["weighting"] = settings.weighting if kind == "hierasfc" else settings.weighting.replace(alpha=0)
         return cls(kind=kind, **used)
 
     @property
@@ -115,13 +115,13 @@ class HierarchyMethod(Method):
 
 
 @memo
-def taxonomy(dataset: Dataset) -> Taxonomy:
+def taxonomy(dataset: Dataset) -> MatchedHierarchy:
     if dataset.hierarchy is None:
         raise DataError("This dataset's labels have no hierarchy.")
-    return Taxonomy.of(dataset.hierarchy, dataset.labels)
+    return MatchedHierarchy.of(dataset.hierarchy, dataset.labels)
 
 
-def is_tree(classes: Taxonomy) -> bool:
+def is_tree(classes: MatchedHierarchy) -> bool:
     return max(map(len, classes.parents)) == 1
 
 
@@ -144,7 +144,7 @@ def selection(problem: Problem, rows: np.ndarray, kind: Kind, weighting: Weighti
     classes, data = taxonomy(problem.dataset), training(problem, rows)
     selector = {
         "hierasfc": HierASFC(classes, **dict(weighting)),
-        "hierfs": HierASFC(classes, **dict(weighting.but(alpha=0))),
+        "hierfs": HierASFC(classes, **dict(weighting.replace(alpha=0))),
         "fisher": HierFisher(classes),
         "mrmr": HierMRMR(classes),
         "fsnm": HierFSNM(classes, lam=weighting.lam, lam_share=weighting.lam_share),

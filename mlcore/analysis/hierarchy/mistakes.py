@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlcore.analysis.hierarchy.atlas import Atlas
 from mlcore.analysis.hierarchy.branch import largest_children
+from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.analysis.hierarchy.methods import HierarchyMethod, outcome, taxonomy
 from mlcore.analysis.hierarchy.weights import Table
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted, quoted
 from mlcore.data.labels import Labels
-from mlcore.data.taxonomy import Taxonomy
+from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.hierarchical.branches import branches
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, quoted
 from mlcore.runtime.progress import track
 
 OTHER_CHILD, NOT_SENT, LOST = "(another child)", "(not sent on)", "(lost above)"
@@ -25,7 +25,7 @@ OTHER_CHILD, NOT_SENT, LOST = "(another child)", "(not sent on)", "(lost above)"
 class Routes:
     """The true and predicted classes of every test row, and each class's F1 (NaN without a test row)."""
 
-    classes: Taxonomy
+    classes: MatchedHierarchy
     truth: Labels
     predicted: sparse.csc_array
     f1: dict[str, float]
@@ -42,7 +42,7 @@ def routes(problem: Problem, method: HierarchyMethod) -> Routes:
     return Routes(classes, truth, predicted.tocsc(), dict(zip(classes.names[:-1], f1.tolist(), strict=True)))
 
 
-def misrouted(found: Routes, atlas: Atlas, node: str) -> Table:
+def misrouted(found: Routes, atlas: HierarchyIndex, node: str) -> Table:
     """True child × where its rows went. A row that missed its child counts under each wrong child that it was given."""
     classes = found.classes
     position = classes.position[node]

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.hierarchy.atlas import Atlas, atlas
 from mlcore.analysis.hierarchy.chance import stands_out
+from mlcore.analysis.hierarchy.index import HierarchyIndex, atlas
 from mlcore.analysis.hierarchy.methods import selection, taxonomy, training
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted, listed, quoted
 from mlcore.data.labels import Labels
-from mlcore.data.planted_hierarchy import true_features
 from mlcore.hierarchical.branches import Branch, branches
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.hierarchical.selector import kept_count
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import step
+from mlcore.samples.planted_hierarchy import true_features
 
 OVERVIEW_CLASSES, OVERVIEW_FEATURES = 28, 44
 
@@ -28,7 +28,7 @@ class Weights:
     """A fitted selector with the rows that it saw. Nothing read from it refits."""
 
     problem: Problem
-    atlas: Atlas
+    atlas: HierarchyIndex
     selector: HierASFC
     encoder: Any
     X: Any
@@ -36,7 +36,7 @@ class Weights:
     features: pd.Index
 
     def branch(self, node: str) -> Branch:
-        classes = self.selector.taxonomy_
+        classes = self.selector.hierarchy_
         return branches(classes, self.labels, [classes.position[node]])[0]
 
     def ranking(self, node: str) -> np.ndarray:

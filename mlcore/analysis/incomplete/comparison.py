@@ -45,10 +45,10 @@ def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind,
 def sweep(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...]) -> Sweep:
     """The comparison at each share hidden or, under the paper's mask, at each k. Give it `swept(mask)`."""
     if mask.kind == "paper":
-        axis, masks = "Positives kept per row (k)", {float(k): mask.but(k=k) for k in (3, 2, 1)}
+        axis, masks = "Positives kept per row (k)", {float(k): mask.replace(k=k) for k in (3, 2, 1)}
         ends = "k = 3 to k = 1"
     else:
-        axis, masks = "Share hidden", {share: mask.but(share=share) for share in SHARES}
+        axis, masks = "Share hidden", {share: mask.replace(share=share) for share in SHARES}
         ends = f"{SHARES[0]:.0%} to {SHARES[-1]:.0%} hidden"
     rows = {at: compare(problem, masks[at], priors, baselines).means.unstack() for at in track(masks)}
     means = pd.DataFrame(rows).T.rename_axis(axis)

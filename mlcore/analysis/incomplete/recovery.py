@@ -11,11 +11,11 @@ from mlcore.analysis.incomplete.methods import IncompleteMethod
 from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
 from mlcore.analysis.method import prepared
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted, listed, quoted
 from mlcore.evaluation.metrics import pooled_average_precision
 from mlcore.evaluation.significance import paired_difference
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import step
 
 WINDOW_ROWS, WINDOW_LABELS = 15, 22

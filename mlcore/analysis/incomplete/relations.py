@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlcore.analysis.incomplete.recovery import Recovery
 from mlcore.chains.cooccurrence import cooccurrence
-from mlcore.data.errors import counted, quoted
+from mlcore.runtime.phrases import counted, quoted
 
 MOST_LABELS = 24
 

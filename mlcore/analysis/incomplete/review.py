@@ -18,10 +18,11 @@ from mlcore.analysis.incomplete.settings import Cell, Priors
 from mlcore.analysis.method import Fitted
 from mlcore.analysis.problem import Problem
 from mlcore.data.dataset import Dataset
-from mlcore.data.errors import DataError, counted, listed
+from mlcore.data.errors import DataError
 from mlcore.evaluation.folds import assign_folds
 from mlcore.incomplete.base import check_size
 from mlcore.runtime.cache import memo
+from mlcore.runtime.phrases import counted, listed
 from mlcore.runtime.progress import step, track
 from mlcore.runtime.threads import thread_map
 

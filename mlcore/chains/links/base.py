@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcore.evaluation.thresholds import Cut
+from mlcore.evaluation.thresholds import Threshold
 from mlcore.runtime.progress import checkpoint
 from mlcore.runtime.threads import thread_map
 
@@ -39,7 +39,7 @@ class Links(ABC):
         """Train what `order` still needs. Returns the seconds of training that are particular to it."""
         return 0.0
 
-    def run(self, rows: Any, order: Order, cut: Cut, given: np.ndarray | None = None) -> Answers:
+    def run(self, rows: Any, order: Order, cut: Threshold, given: np.ndarray | None = None) -> Answers:
         """Pass prepared `rows` down the chain. Where `given` is not NaN, later links get it in place of the answer."""
         scores = self.scores(rows, order, cut.value, given)
         return Answers(scores, cut.apply(scores))

@@ -4,9 +4,9 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.profile import division, profile
 from mlcore.data.dataset import Dataset
-from mlcore.data.summary import facts, remarks
 from mlcore.export.section import Section
 from mlcore.figures.data.profile import frequency_chart, per_row_chart
+from mlcore.reading.summary import facts, remarks
 
 
 def sections(ds: Dataset, analysis: Analysis, rows: bool) -> list[Section]:

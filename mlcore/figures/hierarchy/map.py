@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.hierarchy.atlas import Atlas
+from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.figures.style import BLUE, GREEN, GREY, ORANGE, Chart, figure, safe, short, tint
 
 HEIGHT = 500
@@ -20,7 +20,7 @@ NAMED_SPAN, VISIBLE_SPAN, LEAST_FOCUS = 12 / HEIGHT, 1.5 / HEIGHT, 0.6
 WHOLE_DAG, MOST_PER_LAYER = 40, 16
 
 
-def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = None) -> Chart:
+def hierarchy_map(atlas: HierarchyIndex, node: str, scores: Mapping[str, float] | None = None) -> Chart:
     """Classes are shaded by `scores` (F1), or else by their rows. A click gives a class as customdata."""
     shown, traces, layout = (_icicle if atlas.tree else _layers)(atlas, node)
     rows = np.array([atlas.rows[name] for name in shown])
@@ -64,7 +64,7 @@ def hierarchy_map(atlas: Atlas, node: str, scores: Mapping[str, float] | None = 
     return Chart(drawn, alt, table)
 
 
-def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+def _icicle(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
     """Children share their parent's height by the square root of their rows, and the way to `node` gets most of it."""
     path = atlas.path(atlas.inner(node))
     below = 2 if any(atlas.graph.succ[child] for child in atlas.graph.succ[path[-1]]) else 1
@@ -118,7 +118,7 @@ def _icicle(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], d
     return names, [bars, labels], {"range": [lefts[0] - 0.01, width]}
 
 
-def _own_name(atlas: Atlas, node: str) -> str:
+def _own_name(atlas: HierarchyIndex, node: str) -> str:
     """The title without the parent's path, which stands beside it. A code such as 01/03 stays whole."""
     title, parent = atlas.titles[node], next(iter(atlas.graph.pred[node]), "")
     own = re.fullmatch(rf"{re.escape(parent)}\s*[:/>.|]+\s*(.+)", title)
@@ -133,7 +133,7 @@ def _wrapped(name: str, characters: int, lines: int) -> str:
     )
 
 
-def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
+def _neighbourhood(atlas: HierarchyIndex, node: str) -> list[list[str]]:
     """Layers: a whole small DAG; or the parents, the class and its largest children, each with all its parents."""
     graph = atlas.graph
     if len(graph) <= WHOLE_DAG and atlas.depth < COLUMNS:
@@ -156,7 +156,7 @@ def _neighbourhood(atlas: Atlas, node: str) -> list[list[str]]:
     return [layer for layer in (above, parents, beside, children) if layer]
 
 
-def _layers(atlas: Atlas, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+def _layers(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
     layers = _neighbourhood(atlas, node)
     place: dict[str, tuple[float, float]] = {}
     whole = sum(map(len, layers)) == len(atlas.rows)

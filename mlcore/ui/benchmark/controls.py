@@ -9,15 +9,17 @@ from mlcore.ui import state, text, widgets
 
 
 def show() -> None:
-    visit, analysis = state.visit(), state.analysis()
+    session, analysis = state.session(), state.analysis()
     settings = analysis.benchmark
     kind = family(settings.family)
 
     def change_family() -> None:
         # Methods and metrics belong to one family; the uploads that were chosen may suit the next.
-        keep = settings.datasets if set(settings.datasets or ()) & set(visit.uploads()) else None
+        keep = settings.datasets if set(settings.datasets or ()) & set(session.uploads()) else None
         chosen = st.session_state["benchmark family"]
-        state.change("benchmark", settings.but(family=chosen, datasets=keep, methods=None, metric=None, control=None))
+        state.change(
+            "benchmark", settings.replace(family=chosen, datasets=keep, methods=None, metric=None, control=None)
+        )
 
     st.selectbox(
         "Family",
@@ -25,16 +27,16 @@ def show() -> None:
         format_func=FAMILY_TITLES.__getitem__,
         **widgets.mirror("benchmark family", settings.family, change_family),
     )
-    titles = {key: title.removeprefix("Sample: ") for key, title in visit.titles().items()}
+    titles = {key: title.removeprefix("Sample: ") for key, title in session.titles().items()}
     if len(set(titles.values())) < len(titles):
-        titles = visit.titles()
+        titles = session.titles()
     st.multiselect(
         "Datasets",
-        offered_datasets(settings.family, visit.works),
+        offered_datasets(settings.family, session.works),
         format_func=titles.__getitem__,
         wrap=True,
         help="Files that you open on the Data page appear here.",
-        **widgets.bound("benchmark.datasets", chosen_datasets(visit.work, visit.works)),
+        **widgets.bound("benchmark.datasets", chosen_datasets(session.work, session.works)),
     )
     st.toggle("Follow the paper's protocol", **widgets.bound("benchmark.paper"))
     if settings.paper:

@@ -59,7 +59,7 @@ def buttons(order: Names) -> None:
 
 
 def _history() -> list[Names]:
-    return st.session_state.setdefault("undo", {}).setdefault(state.visit().current, [])
+    return st.session_state.setdefault("undo", {}).setdefault(state.session().current, [])
 
 
 def _undo() -> None:

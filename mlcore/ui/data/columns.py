@@ -5,10 +5,10 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
+from mlcore.data.decisions import Role, with_roles
 from mlcore.data.errors import DataError
-from mlcore.data.options import Kind
-from mlcore.data.reading import Role, with_roles
-from mlcore.data.summary import column_table
+from mlcore.data.kinds import Kind
+from mlcore.reading.summary import column_table
 from mlcore.ui import charts, state, text
 from mlcore.ui.data import upload
 
@@ -16,7 +16,7 @@ from mlcore.ui.data import upload
 def editor() -> None:
     dataset, options = state.dataset(), state.analysis().reading
     table = column_table(dataset)
-    if not (dataset.reading and state.visit().work.sources):
+    if not (dataset.reading and state.session().work.sources):
         charts.table(table, "columns", hide_index=True, placeholder="")
         return
     roles = dataset.reading.roles
@@ -44,7 +44,7 @@ def editor() -> None:
     if st.button("Read again with these changes", disabled=not (new_roles or new_kinds), type="primary"):
         try:
             kinds = tuple((dict(options.kinds) | new_kinds).items())
-            upload.read_again(with_roles(options, roles, new_roles).but(kinds=kinds))
+            upload.read_again(with_roles(options, roles, new_roles).replace(kinds=kinds))
             st.rerun()
         except DataError as error:
             text.alert(str(error), "error")

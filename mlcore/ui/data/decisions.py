@@ -4,19 +4,19 @@ from typing import Any
 
 import streamlit as st
 
-from mlcore.data.errors import listed
-from mlcore.data.formats.delimited import DELIMITERS
-from mlcore.data.formats.text import ENCODINGS
-from mlcore.data.numbers import MARKS
+from mlcore.data.decisions import Decision
 from mlcore.data.options import ReadOptions
-from mlcore.data.reading import Decision
+from mlcore.reading.formats.delimited import DELIMITERS
+from mlcore.reading.formats.text import ENCODINGS
+from mlcore.reading.numbers import MARKS
+from mlcore.runtime.phrases import listed
 from mlcore.ui import state, text
 from mlcore.ui.data import upload
 
 
 def _decisions() -> tuple[Decision, ...]:
     reading = state.dataset().reading
-    return reading.decisions if reading and state.visit().work.sources else ()
+    return reading.decisions if reading and state.session().work.sources else ()
 
 
 def doubts() -> None:
@@ -31,7 +31,7 @@ def doubts() -> None:
 
 
 def every_decision() -> None:
-    sources, options = state.visit().work.sources, state.analysis().reading
+    sources, options = state.session().work.sources, state.analysis().reading
     text.caption(f"Read from {listed((source.name for source in sources), 10)}.")
     for i, decision in enumerate(_decisions()):
         words, control = st.columns([3, 2], vertical_alignment="center")
@@ -52,7 +52,7 @@ def _control(decision: Decision, name: str, shown: Any) -> None:
 
     def overrule() -> None:
         if st.session_state[key] is not None:
-            upload.read_again(state.analysis().reading.but(**{decision.option: values[st.session_state[key]]}))
+            upload.read_again(state.analysis().reading.replace(**{decision.option: values[st.session_state[key]]}))
 
     st.selectbox(
         decision.option.replace("_", " ").capitalize(),
@@ -98,5 +98,5 @@ def _layout(options: ReadOptions) -> None:
             accept_new_options=True,
         )
         if st.form_submit_button("Read again"):
-            upload.read_again(options.but(**changes))
+            upload.read_again(options.replace(**changes))
             st.rerun()

@@ -6,11 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from mlcore.data.errors import DataError, Question, listed
+from mlcore.data.errors import DataError, Question
 from mlcore.data.limits import LIMITS
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.ui import jobs, state, text, visit
+from mlcore.runtime.phrases import listed
+from mlcore.ui import jobs, session, state, text
 
 _JOB = "Reading"
 _REQUEST = "data:request"
@@ -30,7 +31,7 @@ def request(sources: Sequence[Source], options: ReadOptions) -> None:
 
 
 def read_again(options: ReadOptions) -> None:
-    request(state.visit().work.sources, options)
+    request(state.session().work.sources, options)
 
 
 def widget_key(name: str) -> str:
@@ -46,7 +47,7 @@ def uploader(label: str, adding: bool = False) -> None:
         new = [Source(PurePath(file.name).name, file.getvalue()) for file in st.session_state[key]]
         if not new:
             return
-        opened = (state.visit().work.sources, state.analysis().reading)
+        opened = (state.session().work.sources, state.analysis().reading)
         earlier, options = opened if adding else st.session_state.get(_REQUEST, opened)
         if earlier and (adding or _belong_together(earlier, new)):
             replaced = {source.name for source in new} | ({_suffix(source) for source in new} & {".xml", ".obo"})
@@ -67,9 +68,9 @@ def attend() -> None:
         return
     sources, options = st.session_state[_REQUEST]
     try:
-        work = jobs.compute(_JOB, visit.read_upload, sources, options, state.visit().token, on_error=_stopped)
+        work = jobs.compute(_JOB, session.read_upload, sources, options, state.session().token, on_error=_stopped)
         if work is not None:
-            state.visit().adopt(work)
+            state.session().adopt(work)
             _finish()
             st.rerun()
     except DataError as error:
@@ -100,7 +101,7 @@ def _stopped(error: DataError) -> None:
         if isinstance(error, Question):
             text.alert(error.question, "warning")
             if (answer := _ask(error)) is not None:
-                request(sources, options.but(**{error.field: answer}))
+                request(sources, options.replace(**{error.field: answer}))
                 _next_round()
                 st.rerun()
         else:

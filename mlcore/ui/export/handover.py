@@ -8,7 +8,6 @@ import streamlit as st
 from mlcore.analysis.export.labelling import choose_model
 from mlcore.analysis.export.orders import chosen_order, offered_orders
 from mlcore.analysis.problem import flat_problem
-from mlcore.data.errors import listed
 from mlcore.export.bundle import csv_files
 from mlcore.export.code import order_code, reproducing_code
 from mlcore.export.files import zip_bytes
@@ -16,28 +15,29 @@ from mlcore.export.graphs import chain_graphml, labels_graphml
 from mlcore.export.report import PART_TITLES, build_report, chosen_parts, offered_parts, report_html
 from mlcore.export.saved import companions
 from mlcore.export.tables import excel_bytes
+from mlcore.runtime.phrases import listed
 from mlcore.ui import address, jobs, shell, state, text, widgets
 from mlcore.ui.export.downloads import download
-from mlcore.ui.keeper import KEPT_HOURS
+from mlcore.ui.store import KEPT_HOURS
 
 
 def save_and_link() -> None:
-    visit = state.visit()
+    session = state.session()
     saving, linking = st.columns(2, gap="large")
     with saving:
         text.plain(
             "One file holds the data, how it was read, and every setting, pinned order, mask and review decision. "
             "Open it on the Data page of any Labelweave, or give it to the labelweave command."
         )
-        if others := companions(visit.work, visit.works):
+        if others := companions(session.work, session.works):
             text.alert(f"It also holds your benchmark's uploads: {listed(work.dataset.name for work in others)}.")
         shell.save_button("Save the analysis", "save-analysis")
         text.caption(f"Unsaved work survives a reload, and is kept for {KEPT_HOURS} hours or until the server stops.")
     with linking:
-        if not visit.start_of(visit.current):
+        if not session.start_of(session.current):
             text.plain("Your uploads are private, so no link shows them to anyone else. Send the saved file instead.")
             return
-        query, left_out = address.query(visit)
+        query, left_out = address.query(session)
         text.plain("On this dataset, the address of any page restores its view. Copy it from the browser, or here.")
         pages = {name: title for name, (title, _) in shell.PAGES.items()}
         name = st.selectbox("Link to", list(pages), 2, format_func=pages.__getitem__)
@@ -47,8 +47,8 @@ def save_and_link() -> None:
 
 
 def report() -> None:
-    visit = state.visit()
-    work = visit.work
+    session = state.session()
+    work = session.work
     left, right = st.columns([1, 2.4], gap="large")
     with left:
         parts = widgets.bound("export.parts", chosen_parts(work))
@@ -56,9 +56,9 @@ def report() -> None:
         rows = st.toggle("Allow individual rows", help="Row names and their labels, such as the review list.")
     with right:
         text.plain("One HTML file with the charts, verdicts and settings. It opens without a network.")
-        others = {other.key: other for other in companions(work, visit.works)}
+        others = {other.key: other for other in companions(work, session.works)}
         # A copy, since the job must not see later changes; which tab is open changes no report.
-        now = replace(work, analysis=work.analysis.but(tabs={}), new_rows=())
+        now = replace(work, analysis=work.analysis.replace(tabs={}), new_rows=())
         made = jobs.compute("Making the report", build_report, now, others, rows, button="Make the report")
         if made is None:
             return
@@ -73,7 +73,7 @@ def report() -> None:
 
 
 def python() -> None:
-    work = state.visit().work
+    work = state.session().work
     if not work.dataset.features.shape[1]:
         text.plain("Without features there is no model to reproduce. The next tab has the orders.")
         return

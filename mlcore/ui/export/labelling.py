@@ -40,14 +40,14 @@ def show() -> None:
 
 def _new_rows() -> tuple[Source, ...]:
     """The uploaded file stays with the dataset's work, because the uploader forgets it on a page switch."""
-    visit = state.visit()
-    if sources := visit.work.new_rows:
+    session = state.session()
+    if sources := session.work.new_rows:
         text.plain(f"New rows: {', '.join(source.name for source in sources)}")
-        st.button("Remove", on_click=visit.take_new_rows, args=((),), icon=":material/close:")
+        st.button("Remove", on_click=session.take_new_rows, args=((),), icon=":material/close:")
         return sources
     about = "Any format that the Data page reads. Columns are matched by name, and labels are not needed."
     if files := st.file_uploader("New rows", accept_multiple_files=True, help=about):
-        visit.take_new_rows(tuple(Source(file.name, file.getvalue()) for file in files))
+        session.take_new_rows(tuple(Source(file.name, file.getvalue()) for file in files))
         st.rerun()
     return ()
 

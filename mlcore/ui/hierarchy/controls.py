@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from mlcore.analysis.hierarchy.atlas import Atlas
+from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.analysis.hierarchy.settings import PAPER_GRID, PRESETS
-from mlcore.data.errors import counted
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
+from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, state, text, widgets
 
 # A select box with thousands of options takes the browser over a second to open.
@@ -20,7 +20,7 @@ ALPHA_HELP = "How hard the outputs of unlike classes are kept apart. At 0 the me
 PRESET_HELP = "The paper gives every class one λ (10 on trees, 100 on DAGs) and stops its solver after ten steps."
 
 
-def top_row(atlas: Atlas) -> str:
+def top_row(atlas: HierarchyIndex) -> str:
     """Draw the controls and return the chosen class."""
     settings = state.analysis().hierarchy
     weighting = settings.weighting
@@ -44,7 +44,7 @@ def top_row(atlas: Atlas) -> str:
     return node
 
 
-def _class_picker(atlas: Atlas) -> str:
+def _class_picker(atlas: HierarchyIndex) -> str:
     if len(atlas.titles) <= MOST_LISTED:
         return widgets.choose("Class", "label", atlas.searchable, atlas.start, help="Type a name, or click the map.")
 

@@ -45,7 +45,7 @@ def grid(problem: Problem) -> None:
     relative = settings.weighting.lam is None
     # The grid replaces λ and α, so their present values must not enter its key.
     weighting = Weighting(lam=None if relative else 1, solver=settings.weighting.solver)
-    method = HierarchyMethod.of("hierasfc", settings.but(weighting=weighting))
+    method = HierarchyMethod.of("hierasfc", settings.replace(weighting=weighting))
 
     def draw(found: pd.DataFrame) -> None:
         result = comparison.grid(found, settings.metric)

@@ -6,7 +6,7 @@ import streamlit as st
 from mlcore.analysis.incomplete.recovery import WINDOW_ROWS, Window, last_window
 from mlcore.analysis.incomplete.settings import Cell, Priors
 from mlcore.analysis.problem import Problem
-from mlcore.data.errors import counted
+from mlcore.runtime.phrases import counted
 from mlcore.ui import state, text, widgets
 
 MASKS = {

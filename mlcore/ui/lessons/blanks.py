@@ -8,12 +8,12 @@ from mlcore.analysis.incomplete.recovery import reasons, window
 from mlcore.analysis.incomplete.relations import relations
 from mlcore.analysis.incomplete.settings import Mask, Priors
 from mlcore.analysis.lessons import days
-from mlcore.data.errors import quoted
-from mlcore.data.planted import PULL, TRUE_ORDER
 from mlcore.figures.basic import bars
 from mlcore.figures.incomplete import results
 from mlcore.figures.incomplete.matrix import three_ways
 from mlcore.figures.style import BLUE, GREY, ORANGE
+from mlcore.runtime.phrases import quoted
+from mlcore.samples.planted import PULL, TRUE_ORDER
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 

@@ -5,12 +5,12 @@ import streamlit as st
 from mlcore.analysis.hierarchy import branch, lesson
 from mlcore.analysis.hierarchy.lesson import OWN, RANDOM, SHARED
 from mlcore.analysis.hierarchy.weights import overview
-from mlcore.data.planted_hierarchy import TRUE_PER_CLASS
 from mlcore.figures.basic import bars, lines
 from mlcore.figures.hierarchy.features import spreads_chart
 from mlcore.figures.hierarchy.map import hierarchy_map
 from mlcore.figures.hierarchy.scores import overview_chart
 from mlcore.figures.style import GREY
+from mlcore.samples.planted_hierarchy import TRUE_PER_CLASS
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 

@@ -5,11 +5,11 @@ import streamlit as st
 from mlcore.analysis import lessons
 from mlcore.analysis.chains.propagation import FED_PREDICTED, FED_TRUE, propagation
 from mlcore.analysis.chains.settings import Scoring
-from mlcore.data.errors import quoted
-from mlcore.data.planted import NOISE, PULL, TRUE_ORDER
 from mlcore.figures.basic import bars
 from mlcore.figures.chains.propagation import propagation_chart, trace_chart
 from mlcore.figures.style import BLUE, GREY
+from mlcore.runtime.phrases import quoted
+from mlcore.samples.planted import NOISE, PULL, TRUE_ORDER
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 

@@ -8,11 +8,11 @@ from mlcore.analysis import lessons
 from mlcore.analysis.chains import orders, scoring
 from mlcore.analysis.chains.editing import starting_order
 from mlcore.analysis.chains.settings import Rule, Scoring
-from mlcore.data.errors import quoted
-from mlcore.data.planted import TRUE_ORDER
 from mlcore.figures.chains.orders import two_chains
 from mlcore.figures.chains.scores import chance_chart
 from mlcore.figures.style import BLUE, OFF, ON, tint
+from mlcore.runtime.phrases import quoted
+from mlcore.samples.planted import TRUE_ORDER
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 

@@ -92,7 +92,9 @@ def test_the_plan_keeps_namesakes_apart_and_says_what_it_leaves_out():
 @pytest.mark.parametrize("key", FAMILY_TITLES)
 def test_a_preset_applies_the_papers_methods_and_folds(key):
     work = sample_work("planted_tree")
-    work.analysis = work.analysis.but(benchmark=BenchmarkSettings(family=key, paper=True, datasets=["planted_tree"]))
+    work.analysis = work.analysis.replace(
+        benchmark=BenchmarkSettings(family=key, paper=True, datasets=["planted_tree"])
+    )
     plan, paper = plan_benchmark(work, {}), family(key).paper
     assert plan.methods == paper.methods
     assert plan.problems[0].folds == paper.evaluation.folds and not len(plan.problems[0].held_back)

@@ -11,7 +11,7 @@ from mlcore.analysis.hierarchy.chance import MOST_SHUFFLED_ROWS, stands_out
 from mlcore.analysis.hierarchy.methods import problem_of
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.hierarchy.weights import marks, ranked, weights
-from mlcore.data.planted_hierarchy import true_features
+from mlcore.samples.planted_hierarchy import true_features
 
 
 @pytest.mark.parametrize("words", [False, True])

@@ -9,17 +9,17 @@ from scipy import sparse
 from mlcore import DataError, Dataset, HierASFC, load_sample
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.hierarchy import branch, comparison, lesson, mistakes
-from mlcore.analysis.hierarchy.atlas import atlas
+from mlcore.analysis.hierarchy.index import atlas
 from mlcore.analysis.hierarchy.methods import FAMILY, HierarchyMethod, problem_of, taxonomy
 from mlcore.analysis.hierarchy.settings import HierarchySettings, Weighting
 from mlcore.analysis.hierarchy.weights import marks, overview, ranked, weights, where_it_matters
 from mlcore.analysis.study import run_study
 from mlcore.data.hierarchy import from_edges, from_paths
 from mlcore.data.labels import Labels
-from mlcore.data.planted_hierarchy import planted_dag, planted_tree, true_features
 from mlcore.export.sections.hierarchy import sections
 from mlcore.figures.hierarchy.features import ranking_chart
 from mlcore.figures.hierarchy.map import hierarchy_map
+from mlcore.samples.planted_hierarchy import planted_dag, planted_tree, true_features
 from tests.hierarchical.cases import DIAMOND, closed
 
 QUICK = Analysis(evaluation=Evaluation(folds=2))
@@ -132,7 +132,7 @@ def test_the_lesson_shows_what_it_teaches():
 
 
 def test_the_report_has_a_chart_per_section_and_none_for_flat_data():
-    found = sections(planted_dag(240), QUICK.but(label="taxi"), False)
+    found = sections(planted_dag(240), QUICK.replace(label="taxi"), False)
     assert all(section.chart for section in found) and "Under “car”" in found[1].finding
     assert not sections(load_sample("planted_chain"), QUICK, False)
 

@@ -19,9 +19,9 @@ from mlcore.analysis.problem import flat_problem
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
-from mlcore.data.planted import TRUE_ORDER, planted_chain
 from mlcore.export.sections.incomplete import sections
 from mlcore.figures.incomplete.matrix import three_ways
+from mlcore.samples.planted import TRUE_ORDER, planted_chain
 from tests.incomplete.planted import correlated_labels
 
 X, TRUTH, Y = correlated_labels(400, hidden=0.25)

@@ -1,0 +1,75 @@
+"""The record of how files were read: each column's role and each decision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from mlcore.data.errors import DataError
+from mlcore.data.options import ReadOptions
+from mlcore.runtime.phrases import listed
+
+Role = Literal["label", "feature", "id", "group", "split", "ignored"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something the reader decided. Setting `option` to another of `answers` overrules it.
+
+    value: the answer in force.
+    doubt: the user has not answered, and should be asked.
+    """
+
+    text: str
+    option: str = ""
+    value: Any = None
+    answers: Mapping[Any, str] = field(default_factory=dict)
+    doubt: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`roles` has every column of the files, in their order."""
+
+    roles: Mapping[str, Role]
+    decisions: tuple[Decision, ...]
+
+
+def with_roles(options: ReadOptions, roles: Mapping[str, Role], changes: Mapping[str, Role]) -> ReadOptions:
+    """The options under which the columns in `changes` get those roles, and the others keep theirs."""
+    after = {**roles, **changes}
+    changed = {name for name in changes if changes[name] != roles[name]}
+    having = {role: tuple(name for name in after if after[name] == role) for role in get_args(Role)}
+    if not having["label"]:
+        raise DataError("No column is a label. Choose at least one.")
+    touched = {role for name in changed for role in (roles[name], after[name])}
+    fields: dict[str, Any] = {"labels": having["label"]} if "label" in touched else {}
+    for option, role in (("features", "feature"), ("ignore", "ignored")):
+        fields[option] = tuple(name for name in having[role] if name in changed or name in options.at(option))
+    for role in touched & {"id", "group", "split"}:
+        new = [name for name in having[role] if name in changed]
+        if len(new) > 1:
+            raise DataError(f"Only one column can be the {role}, but {listed(new)} are. Choose one.")
+        fields[f"{role}_column"] = new[0] if new else ""
+        fields["ignore"] += tuple(name for name in having[role] if name not in new)
+    return options.replace(**fields)
+
+
+@dataclass
+class Log:
+    """What the steps of one reading share: the user's options, and the decisions so far."""
+
+    options: ReadOptions
+    decisions: list[Decision] = field(default_factory=list)
+
+    def note(
+        self,
+        text: str,
+        option: str = "",
+        value: Any = None,
+        answers: Mapping[Any, str] | None = None,
+        doubt: bool = False,
+    ) -> None:
+        unanswered = bool(option) and getattr(self.options, option) is None
+        decision = Decision(text, option, value, answers or {}, doubt and unanswered)
+        if decision not in self.decisions:
+            self.decisions.append(decision)

@@ -1,1 +1,0 @@
-"""One reader per file format. Each turns bytes into a Table or a Taxonomy."""

@@ -1,0 +1,1 @@
+"""Feature columns of each kind as numbers."""

@@ -1,0 +1,1 @@
+"""One reader per file format. Each turns bytes into a Table or a DeclaredHierarchy."""

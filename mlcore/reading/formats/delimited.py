@@ -1,0 +1,190 @@
+"""CSV, TSV and their dialects. The first rows settle the layout, and Arrow reads the rest."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from mlcore.data import limits
+from mlcore.data.decisions import Log
+from mlcore.data.errors import DataError, refusing
+from mlcore.data.source import Source
+from mlcore.reading import names, numbers
+from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, tidy
+from mlcore.reading.table import Table
+from mlcore.runtime.phrases import counted
+
+DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_NULLS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
+
+def read_delimited(text: str, source: Source, log: Log) -> Table:
+    file = source.name
+    limits.check_lines(text, file)
+    if text.startswith("```"):
+        raise DataError(f"{file}, line 1 is a code fence (```), not a row of the table. Remove the fence lines.")
+    delimiter = _delimiter(text, file, log)
+    if (widest := max(line.count(delimiter) for line in islice(_lines(text), HEAD_ROWS))) > 10 * limits.LIMITS[
+        "columns"
+    ]:
+        limits.check("columns", widest + 1, file)  # before the line is cut up; some may be inside quotes
+    if f"{delimiter} " in next(_lines(text)) and '"' in text:
+        text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])', "", text)
+    records = list(islice(_records(text, delimiter, file), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))
+    head = [[cell.strip() for cell in row] for _, row in records]
+    limits.check("columns", max(map(len, head), default=0), file)
+    header, start = find_header(head, file, log)
+    body = [row for row in head[start:] if any(row)]
+    if not body:
+        raise DataError(f"{file} has column names but no rows. Check that the file is complete.")
+    usual = Counter(map(len, body)).most_common(1)[0][0]
+    if header and usual == len(header) + 1 and all(len(row) == usual for row in body):
+        header = ["", *header] if any(row[-1] for row in body) else [*header, ""]  # R gives row names no heading
+    width = len(header) if any(header[usual:]) or len(header) < usual else usual
+    columns = column_names(header, width or usual, log)
+    first_line = records[start][0]
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        return ((line, row) for line, row in _records(text, delimiter, file) if line >= first_line)
+
+    def locate(row: int) -> str:
+        lines = (line for line, cells in rows() if len(cells) == len(columns))
+        return f"{file}, line {next(islice(lines, row, None), first_line + row):,}"
+
+    preamble = "".join(islice(_lines(text), first_line - 1))
+    quotes = text.count('"', len(preamble)) if text.find('"', len(preamble)) >= 0 else 0
+    if quotes % 2:  # Arrow would take the rest of the file as one cell
+        for _ in _records(text, delimiter, file, strict=True):
+            pass
+    if len(text) > limits.LIMITS["filled cells"]:
+        limits.check("filled cells", text.count(delimiter), file)
+    decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
+    unchanged = text.isascii() and len(text) == len(source.content) and source.content.isascii()  # saves a copy
+    content = pa.py_buffer(source.content if unchanged else text.encode())[len(preamble.encode()) :]
+    with refusing(file, "a table"):
+        parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
+        try:
+            cells = parse(floats)
+        except pa.ArrowInvalid:
+            _check_widths(rows(), len(columns), file)
+            cells = parse(set())
+        if ticked := {name for name in floats if _only_ones(cells[name])}:
+            cells = parse(floats - ticked)
+    limits.check("rows", cells.num_rows, file)
+    return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate), log)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
+def _records(text: str, delimiter: str, file: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    reader, line = csv.reader(_lines(text), delimiter=delimiter, strict=strict), 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise DataError(f"{file}, line {line:,}: a quote is opened and not closed. Close or remove it.") from None
+
+
+def _delimiter(text: str, file: str, log: Log) -> str:
+    """The delimiter that gives the most of the first rows one width."""
+    sample = text[:1_000_000]
+    first = next(_lines(sample)).strip()
+
+    def regularity(delimiter: str) -> int:
+        widths = Counter(len(row) for _, row in islice(_records(sample, delimiter, file), 20))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    found: str | None = log.options.delimiter
+    if not found and re.fullmatch(r"sep=[\t;,|]", first):
+        found = first[-1]
+    if not found and re.fullmatch(r"\w+", first) and (names.says_tags(first) or log.options.labels == (first,)):
+        # One column of tags: what separates them does not separate columns.
+        second = next(islice(_lines(sample), 1, None), "")
+        if second.strip() and not any(map(names.says_row_name, re.split("[\t;,|]", second))):
+            return "\t" if "\t" not in sample else ","
+    if not found:
+        candidates = [mark for mark in "\t;,|" if mark in sample] or [" " if file.endswith((".txt", ".dat")) else ","]
+        found = max(candidates, key=regularity)
+    if found != "," or log.options.delimiter:
+        choices = {mark: name.capitalize() for mark, name in DELIMITERS.items()}
+        log.note(f"Columns are separated by {DELIMITERS[found]}.", "delimiter", found, choices)
+    return found
+
+
+def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) -> tuple[str | None, set[str]]:
+    """The decimal mark if it is known, and the columns that start with plain numbers, which Arrow can convert.
+
+    Ids and tags stay text, since 007 is not 7.
+    """
+    options = log.options
+    as_written = {options.id_column, options.group_column, *(name for name, kind in options.kinds if kind != "number")}
+    if len(options.labels or ()) == 1:
+        as_written.update(options.labels or ())
+    head = {
+        name: set(cells).difference(_NULLS)
+        for name, cells in zip(columns, zip(*body, strict=True), strict=False)
+        if name not in as_written and not names.says_id(name) and not names.says_tags(name)
+    }
+    decimal = options.decimal or numbers.mark_shown(cell for cells in head.values() for cell in cells)
+    if decimal is None and delimiter != ";" and not any("," in cell for cells in head.values() for cell in cells):
+        decimal = (
+            "." if any("." in cell and numbers.is_number(cell) for cells in head.values() for cell in cells) else None
+        )
+    if decimal == "," or options.decimal:
+        log.note(f"The decimal mark is “{decimal}”.", "decimal", decimal, numbers.MARKS)
+    fraction = rf"(?:{re.escape(decimal)}[0-9]*)?(?:[eE][+-]?[0-9]+)?" if decimal else ""
+    plain = re.compile(rf"(?:[+-]?(?:0|[1-9][0-9]{{0,14}}|(?=[.,][0-9])){fraction}\n)+")
+    floats = {name for name, cells in head.items() if plain.fullmatch("\n".join([*cells, ""]))}
+    return decimal, floats
+
+
+def _parse(
+    content: pa.Buffer, columns: list[str], delimiter: str, decimal: str | None, quoted: bool, floats: set[str]
+) -> pa.Table:
+    """`floats` are read as numbers. Without any, the blocks are large, since no row may be longer than a block."""
+    # With semicolons and no decimal mark yet, a later 1.234 must fail here rather than be guessed.
+    point = decimal or ("_" if delimiter == ";" else ".")
+    return arrow_csv.read_csv(
+        content,
+        arrow_csv.ReadOptions(
+            column_names=columns, block_size=max(1 << 20, 4000 * len(columns)) if floats else 1 << 25
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=quoted,
+            invalid_row_handler=lambda row: "error" if row.text.strip(f'{delimiter} \t"') else "skip",
+        ),
+        arrow_csv.ConvertOptions(
+            column_types={name: pa.float64() if name in floats else pa.large_string() for name in columns},
+            null_values=_NULLS,
+            decimal_point=point,
+        ),
+    )
+
+
+def _only_ones(column: pa.ChunkedArray) -> bool:
+    """Whether a column is 1s and gaps, where it matters if a gap was a blank or a "?"."""
+    return bool(column.null_count) and pa.types.is_floating(column.type) and bool(pc.all(pc.equal(column, 1)).as_py())
+
+
+def _check_widths(rows: Iterator[tuple[int, list[str]]], width: int, file: str) -> None:
+    for line, row in rows:
+        if len(row) != width and "".join(row).strip():
+            remedy = (
+                "Complete or remove the row" if len(row) < width else "Put quotes around cells that hold the delimiter"
+            )
+            raise DataError(
+                f"{file}, line {line:,} has {counted(len(row), 'cell')}, "
+                f"but the table has {counted(width, 'column')}. {remedy}."
+            )

@@ -1,0 +1,89 @@
+"""Bytes as text, and text as arrays of tokens."""
+
+import io
+import logging
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from bs4.dammit import UnicodeDammit
+
+from mlcore.data import limits
+from mlcore.data.decisions import Log
+from mlcore.data.errors import DataError, Question
+from mlcore.data.source import Source
+from mlcore.runtime.phrases import quoted
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "windows-1252": "Western European (Windows-1252)",
+    "windows-1250": "Central European (Windows-1250)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "mac-roman": "Mac Roman",
+    "gb18030": "Chinese (GB18030)",
+    "shift_jis": "Japanese (Shift JIS)",
+    "euc-kr": "Korean (EUC-KR)",
+    "utf-16le": "UTF-16",
+}
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # its one warning is a Question here
+
+
+def decode(source: Source, log: Log) -> str:
+    """The file's text, with \\n for every line end."""
+    chosen = log.options.encoding
+    decoded = UnicodeDammit(source.content, [chosen] if chosen else [], user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise DataError(
+            f"{source.name}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
+            "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
+        )
+    if decoded.contains_replacement_characters:
+        question = f"{source.name} is binary, damaged, or text in an unusual encoding. Which encoding does it have?"
+        raise Question(question, "encoding", ENCODINGS)
+    if not text or text.isspace():
+        raise DataError(f"{source.name} is empty. Save or download it again.")
+    if chosen or encoding != "utf-8":
+        log.note(f"The text is read as {encoding}.", "encoding", encoding, ENCODINGS)
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    return unicodedata.normalize("NFC", text)
+
+
+def lines_of(text: str, file: str) -> tuple[pa.Array, np.ndarray]:
+    """The lines that are not blank, trimmed, and their positions from 0."""
+    limits.check_lines(text, file)
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten())
+    filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
+    return lines.take(filled), filled
+
+
+def lengths(lists: pa.Array) -> np.ndarray:
+    return pc.list_value_length(lists).fill_null(0).to_numpy()
+
+
+def mask(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def numbers(tokens: pa.Array, dtype: pa.DataType, place: Callable[[int], str]) -> np.ndarray:
+    """The tokens as finite numbers or NaN. `place` says where the token at a position stands."""
+    try:
+        values = tokens.cast(dtype).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        low, high = 0, len(tokens)
+        while high - low > 1:  # Arrow does not say which token failed
+            middle = (low + high) // 2
+            try:
+                tokens[low:middle].cast(dtype)
+                low = middle
+            except pa.ArrowInvalid:
+                high = middle
+    else:
+        if not np.isinf(values).any():
+            return values
+        low = int(np.isinf(values).argmax())
+    expected = "a column number" if pa.types.is_integer(dtype) else "a finite number"
+    raise DataError(f"{place(low)}: {quoted(tokens[low].as_py())} is not {expected}. Correct it or remove the row.")
