@@ -1,0 +1,1 @@
+"""What the Clean labels page computes."""

@@ -1,0 +1,50 @@
+"""What a user has decided on the Clean labels page."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from mlcore.runtime.settings import Settings
+
+MOST_DECISIONS = 200_000
+Suspect = Literal["blank", "forgotten", "wrong"]
+Origin = Literal["queue", "bulk", "row"]
+
+
+class Decision(NamedTuple):
+    """One cell's value. The label goes by its name in the file, so renaming and merging never strand a decision.
+
+    step: decisions that were made by one action share it, and are undone together.
+    origin: an answer to one suggestion, one of many accepted at once, or part of labelling an unlabelled row.
+    """
+
+    row: str
+    label: str
+    on: bool
+    step: int = 0
+    origin: Origin = "queue"
+
+
+class Mends(Settings):
+    """The changes that every page and model sees.
+
+    names: a label of the file and its new name, or None to drop it. Labels with the same new name are merged.
+    """
+
+    cells: tuple[Decision, ...] = Field(default=(), max_length=MOST_DECISIONS)
+    names: tuple[tuple[str, str | None], ...] = ()
+
+
+class CleaningSettings(Settings):
+    """pending: decisions that are not yet applied. skipped: (row, label) pairs; the label of a whole row is ""."""
+
+    applied: Mends = Mends()
+    pending: tuple[Decision, ...] = Field(default=(), max_length=MOST_DECISIONS)
+    skipped: tuple[tuple[str, str], ...] = Field(default=(), max_length=MOST_DECISIONS)
+
+    # These change only what the queue shows.
+    show: Suspect | Literal["all", "unlabelled"] = "all"
+    label: str | None = None
+    order: Literal["chance", "label", "row"] = "chance"
+    held_back: bool = False
+    bulk_from: float = Field(default=0.9, ge=0.5, le=1.0)
