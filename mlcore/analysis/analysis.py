@@ -4,6 +4,7 @@ from pydantic import Field
 
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.chains.settings import ChainSettings
+from mlcore.analysis.cleaning.settings import CleaningSettings
 from mlcore.analysis.export.settings import ExportSettings
 from mlcore.analysis.hierarchy.settings import HierarchySettings
 from mlcore.analysis.incomplete.settings import IncompleteSettings
@@ -58,5 +59,6 @@ class Analysis(Settings):
     chains: ChainSettings = ChainSettings()
     incomplete: IncompleteSettings = IncompleteSettings()
     hierarchy: HierarchySettings = HierarchySettings()
+    cleaning: CleaningSettings = CleaningSettings()
     benchmark: BenchmarkSettings = BenchmarkSettings()
     export: ExportSettings = ExportSettings()
