@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+# Set before anything is imported, and inherited by every server and command that a test starts.
+os.environ["LABELWEAVE_WORKSPACE"] = "none"
 
 
 def needs(present, reason):

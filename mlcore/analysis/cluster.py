@@ -15,8 +15,11 @@ _clients: list[Any] = []
 
 
 @contextmanager
-def on_cluster(address: str) -> Iterator[None]:
-    """Send every study of this process to the Dask scheduler at `address`."""
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Send every study of this process to the Dask scheduler at `address`, if there is one."""
+    if not address:
+        yield
+        return
     try:
         from distributed import Client
     except ImportError:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mlcore.cli import serve
 from mlcore.data.options import ReadOptions
 
 COMMANDS = {
@@ -16,7 +17,6 @@ COMMANDS = {
     "run": "recompute a saved analysis and write its report and tables",
     "predict": "refit a model of a saved analysis and label the rows of a file",
 }
-EVERY_INTERFACE = ("", "0.0.0.0", "::")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -24,10 +24,8 @@ def parse(argv: Sequence[str]) -> Namespace:
     command = argv[0] if argv and argv[0] in COMMANDS else "serve"
     parser = _parser(command)
     arguments = parser.parse_intermixed_args(argv if command == "serve" else argv[1:], Namespace(command=command))
-    if command == "serve" and arguments.host in EVERY_INTERFACE and not arguments.allow_host:
-        parser.error("listening on every interface needs --allow-host NAME, the name that visitors will type")
-    if command == "serve" and not 0 < (arguments.port or 1) < 65536:
-        parser.error("--port must be from 1 to 65535")
+    if command == "serve":
+        serve.check_options(parser, arguments)
     given = {name: value for name in ReadOptions.model_fields if (value := getattr(arguments, name, None)) is not None}
     try:
         arguments.reading = ReadOptions(**{name: _value(name, value) for name, value in given.items()})
@@ -78,10 +76,7 @@ def _serve_parser() -> ArgumentParser:
         "labelweave", "%(prog)s [FILE ...] [options]", about, formatter_class=RawDescriptionHelpFormatter
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="data files or a saved analysis to open")
-    parser.add_argument("--host", metavar="NAME", help="listen on this name or address, and answer only to it")
-    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name")
-    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
-    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    serve.add_options(parser)
     _add_dask(parser)
     _add_reading(parser)
     return parser

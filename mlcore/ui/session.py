@@ -1,9 +1,12 @@
 """One visitor's datasets, each with its analysis."""
 
 import secrets
+import threading
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.work import Work, sample_work
@@ -12,11 +15,10 @@ from mlcore.data.source import Source
 from mlcore.export.saved import open_files
 from mlcore.runtime.cache import forget
 from mlcore.samples.catalogue import DEFAULT_SAMPLE, SAMPLES
+from mlcore.workspace.history import HANDIWORK, History
 
 MOST_UPLOADS = 20
 MOST_BYTES = 2_000_000_000
-# What takes effort to make again, unlike the position of a slider.
-HANDIWORK = ("chains.pins", "chains.order", "incomplete.accepted", "incomplete.rejected", "incomplete.mask.cells")
 
 read_upload = open_files
 
@@ -34,6 +36,8 @@ class Session:
     token: str = field(default_factory=secrets.token_urlsafe)
     works: dict[str, Work] = field(default_factory=dict)
     current: str = DEFAULT_SAMPLE
+    histories: defaultdict[str, History] = field(default_factory=lambda: defaultdict(History))
+    lock: Any = field(default_factory=threading.RLock)
 
     @classmethod
     def new(cls) -> "Session":
@@ -52,6 +56,20 @@ class Session:
         if key not in self.works:
             self.works[key] = sample_work(key)
         return self.works[key]
+
+    def update(self, function: Callable[[Analysis], Analysis]) -> None:
+        """Change the open analysis as it now stands, whichever tab changed it last."""
+        with self.lock:
+            work = self.work
+            before, work.analysis = work.analysis, function(work.analysis)
+            self.histories[self.current].record(before, work.analysis)
+
+    def undo(self) -> None:
+        with self.lock:
+            self.work.analysis = self.histories[self.current].undone(self.work.analysis)
+
+    def last_change(self) -> str | None:
+        return self.histories[self.current].last()
 
     def uploads(self) -> dict[str, Work]:
         """The datasets that are this visitor's alone."""
@@ -112,6 +130,7 @@ class Session:
 
     def _put(self, key: str, work: Work) -> None:
         before, self.works[key], self.current = self.works.get(key), work, key
+        self.histories.pop(key, None)
         self._release(before)
 
     def _release(self, work: Work | None) -> None:

@@ -56,13 +56,20 @@ def segments(label: str, path: str, options: Mapping[Any, str], **more: Any) -> 
     )
 
 
+def undo_button(key: str = "undo", **look: Any) -> None:
+    """The one history's Undo, which says what it would take back."""
+    noun = state.last_change()
+    about = f"Undo the last change to {noun}" if noun else "Nothing to undo"
+    st.button("Undo", key=key, on_click=state.undo, disabled=noun is None, help=about, **look)
+
+
 def tabs(name: str, sections: Mapping[str, Callable[[], None]]) -> None:
     """Tabs of which only the open one is computed and drawn."""
     key, titles = f"tabs:{name}", list(sections)
     opened = state.analysis().tabs.get(name, "")
 
     def keep() -> None:
-        state.change("tabs", state.analysis().tabs | {name: st.session_state[key]})
+        state.update("tabs", lambda tabs: tabs | {name: st.session_state[key]})
 
     drawn = st.tabs(titles, **mirror(key, opened if opened in sections else titles[0], keep))
     for title, tab in zip(titles, drawn, strict=True):

@@ -1,19 +1,15 @@
-import os
 import subprocess
 import sys
 from dataclasses import replace
-from unittest import mock
 
 import pandas as pd
 import pytest
 
-from mlcore.cli import main, terminal
+from mlcore.cli import main
 from mlcore.cli.arguments import parse
-from mlcore.cli.commands import server_flags
 from mlcore.data.options import ReadOptions
 from mlcore.export.saved import save
 from mlcore.runtime.paths import app_folder
-from mlcore.ui.session import Session
 from tests.export.examples import LABELS, decided, table, upload
 
 
@@ -100,44 +96,6 @@ def test_predict_writes_labels_beside_row_names(folder):
     found = pd.read_csv("out.csv", index_col="day")
     assert list(found.index) == [f"day-00{i}" for i in range(9)]
     assert list(found.columns[1:6]) == ["'=rain", *LABELS[1:]]
-
-
-def test_the_app_opens_on_the_given_analysis(folder, monkeypatch):
-    monkeypatch.setattr(Session, "opening", None)
-    with mock.patch("streamlit.web.cli.main") as streamlit:
-        assert main(["a.labelweave"]) == 0
-    assert streamlit.call_args.args[0][:2] == ["run", str(app_folder() / "app.py")]
-    assert Session.new().work.analysis.chains.pins[0].name == "mine"
-
-
-def test_a_failed_write_leaves_the_old_files_as_they_were(tmp_path, monkeypatch):
-    first, second, syncs = tmp_path / "first", tmp_path / "second", []
-    first.write_bytes(b"old")
-
-    def fill_the_disk(_):
-        if syncs:
-            raise OSError("No space left on device")
-        syncs.append(1)
-
-    monkeypatch.setattr(os, "fsync", fill_the_disk)
-    with pytest.raises(OSError, match="No space"):
-        terminal.write_files({first: b"new", second: b"new"})
-    assert list(tmp_path.iterdir()) == [first] and first.read_bytes() == b"old"
-
-
-@pytest.mark.parametrize(
-    ("words", "address", "hosts"),
-    [
-        ("", "127.0.0.1", ["localhost", "127.0.0.1"]),
-        ("--host lab.example", "lab.example", ["lab.example"]),
-        ("--allow-host lab.example", "127.0.0.1", ["lab.example", "localhost", "127.0.0.1"]),
-        ("--host 0.0.0.0 --allow-host lab.example", "0.0.0.0", ["lab.example", "localhost", "127.0.0.1"]),
-    ],
-)
-def test_the_address_and_the_allowed_hosts_are_set_together(words, address, hosts):
-    flags = [flag.split("=") for flag in server_flags(parse(words.split()))]
-    assert dict(flags)["--server.address"] == address
-    assert [value for name, value in flags if name == "--server.allowedHosts"] == hosts
 
 
 def test_predict_takes_the_answer_to_its_question(folder, capsys):

@@ -1,0 +1,54 @@
+"""The command that serves the app, and its options. Streamlit loads only once it runs."""
+
+from argparse import ArgumentParser, Namespace
+
+from mlcore.cli.terminal import open_inputs, say
+from mlcore.runtime.paths import app_folder
+
+EVERY_INTERFACE = ("", "0.0.0.0", "::")
+LOOPBACK = ("localhost", "127.0.0.1")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", metavar="NAME", help="listen on this name or address, and answer only to it")
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name")
+    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+
+def check_options(parser: ArgumentParser, arguments: Namespace) -> None:
+    if arguments.host in EVERY_INTERFACE and not arguments.allow_host:
+        parser.error("listening on every interface needs --allow-host NAME, the name that visitors will type")
+    if not 0 < (arguments.port or 1) < 65536:
+        parser.error("--port must be from 1 to 65535")
+
+
+def serve(arguments: Namespace) -> int:
+    from streamlit.web import cli
+
+    from mlcore.analysis.cluster import on_cluster
+    from mlcore.ui.offline import stop_address_lookups
+    from mlcore.ui.session import Session
+
+    stop_address_lookups()
+    if arguments.files:
+        Session.opening = open_inputs(arguments.files, arguments.reading)
+    if arguments.host not in (None, *LOOPBACK):
+        say("Labelweave has no login: anyone who can reach this address can use it, and see the files it opened on.")
+    with on_cluster(arguments.dask):
+        cli.main(["run", str(app_folder() / "app.py"), *server_flags(arguments)], standalone_mode=False)
+    return 0
+
+
+def server_flags(arguments: Namespace) -> list[str]:
+    """What to tell Streamlit besides .streamlit/config.toml. The address never changes without the allowed hosts."""
+    host = LOOPBACK[1] if arguments.host is None else arguments.host
+    names = [*arguments.allow_host, *(LOOPBACK if host in (*LOOPBACK, *EVERY_INTERFACE) else [host])]
+    flags = [f"--server.address={host or '0.0.0.0'}", *(f"--server.allowedHosts={name}" for name in names)]
+    if host not in LOOPBACK:
+        flags.append(f"--browser.serverAddress={names[0]}")
+    if arguments.port:
+        flags.append(f"--server.port={arguments.port}")
+    if arguments.no_browser:
+        flags.append("--server.headless=true")
+    return flags

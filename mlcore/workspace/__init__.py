@@ -1,0 +1,1 @@
+"""Where visitors' uploads and decisions are kept, and how they change."""
