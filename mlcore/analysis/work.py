@@ -1,9 +1,11 @@
 """A dataset together with the files it came from and its analysis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mlcore.analysis.analysis import Analysis, SourceRef
+from mlcore.analysis.cleaning.mending import mended
+from mlcore.analysis.cleaning.settings import Mends
 from mlcore.data.dataset import Dataset
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
@@ -25,6 +27,15 @@ class Work:
     sources: tuple[Source, ...] = ()
     new_rows: tuple[Source, ...] = ()
     saved_with: tuple["Work", ...] | None = None
+    _mended: tuple[Dataset, Mends, Dataset] | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def mended(self) -> Dataset:
+        """The dataset with the applied mends, which every page and model works on."""
+        mends, kept = self.analysis.cleaning.applied, self._mended
+        if kept is None or kept[0] is not self.dataset or kept[1] is not mends:
+            kept = self._mended = self.dataset, mends, mended(self.dataset, mends)
+        return kept[2]
 
     @property
     def key(self) -> str:

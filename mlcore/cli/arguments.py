@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from mlcore.cli import serve
 from mlcore.data.options import ReadOptions
 
+_PAIRS = {"kinds": "COLUMN=KIND", "language_models": "COLUMN=MODEL"}
 COMMANDS = {
     "inspect": "say what was read from data files",
     "run": "recompute a saved analysis and write its report and tables",
@@ -41,7 +42,7 @@ def flag(field: str, value: Any = None) -> str:
     if value is None or isinstance(value, bool):
         return f"--no-{name}" if value is False else f"--{name}"
     items = value if isinstance(value, tuple) else [value]
-    return f"--{name} {shlex.join(map('='.join if field == 'kinds' else str, items))}"
+    return f"--{name} {shlex.join(map('='.join if field in _PAIRS else str, items))}"
 
 
 def _parser(command: str) -> ArgumentParser:
@@ -94,7 +95,7 @@ def _add_reading(parser: ArgumentParser) -> None:
         if form["type"] == "boolean":
             settings = {"action": BooleanOptionalAction}
         elif form["type"] == "array":
-            settings = {"nargs": "+", "metavar": "COLUMN=KIND" if name == "kinds" else "NAME"}
+            settings = {"nargs": "+", "metavar": _PAIRS.get(name, "NAME")}
         elif all(word.isidentifier() for word in form.get("enum", [""])):
             settings = {"metavar": "|".join(form["enum"])}
         group.add_argument(flag(name), help=schema["description"].replace("%", "%%"), **settings)
@@ -103,6 +104,6 @@ def _add_reading(parser: ArgumentParser) -> None:
 def _value(name: str, value: Any) -> Any:
     if isinstance(value, list) and len(value) == 1:
         value = re.split(r",(?=\S)", value[0])
-    if name == "kinds":
+    if name in _PAIRS:
         return [pair.rsplit("=", 1) for pair in value]
     return "\t" if name == "delimiter" and value in ("tab", r"\t") else value

@@ -11,9 +11,12 @@ import pandas as pd
 from scipy import sparse
 
 from mlcore.data.decisions import Reading
+from mlcore.data.errors import DataError
 from mlcore.data.frames import sparse_frame
 from mlcore.data.kinds import ColumnKind
 from mlcore.data.labels import Labels
+from mlcore.data.schema import Schema
+from mlcore.data.uploaded import Uploaded
 from mlcore.runtime.digest import digest
 
 Features: TypeAlias = pd.DataFrame | sparse.csr_array
@@ -31,7 +34,7 @@ class Dataset:
     groups: rows with the same value stay in one fold.
     split: "train", "valid" or "test" per row, where a split was published.
     owner: whose upload this is. It enters the digest, so that visitors never share a cached result.
-    reading: for a dataset read from files, the role of each column and the decisions behind `notes`.
+    schema, uploaded: for a dataset read from files, how they were read, and their own rows and cells.
     """
 
     name: str
@@ -46,6 +49,8 @@ class Dataset:
     owner: str = ""
     reading: Reading | None = None
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
+    schema: Schema | None = None
+    uploaded: Uploaded | None = None
 
     def __repr__(self) -> str:
         rows, labels = self.labels.shape
@@ -97,11 +102,20 @@ class Dataset:
             changes["hierarchy"] = None
         if rows is not None:
             changes["features"] = self.feature_rows(rows)
+            changes["uploaded"] = self.uploaded and self.uploaded.take(rows)
             for name in ("row_names", "groups", "split"):
                 values = getattr(self, name)
                 changes[name] = None if values is None else values[rows]
         part = replace(self, labels=self.labels.select(rows, columns), **changes)
         return part.known_as(self.digest, rows, columns)
+
+    def with_labels(self, labels: Labels) -> "Dataset":
+        """The same rows with other labels. Nothing is copied, and the hierarchy stays if the label names do."""
+        if labels.shape[0] != self.n_rows:
+            raise DataError(f"The dataset has {self.n_rows:,} rows, but the labels have {labels.shape[0]:,}.")
+        other = replace(self, labels=labels, hierarchy=self.hierarchy if labels.names == self.labels.names else None)
+        other.__dict__.update({name: self.__dict__[name] for name in ("table", "_encoded") if name in self.__dict__})
+        return other.known_as(self.digest, labels)
 
     def known_as(self, *origin: Any) -> "Dataset":
         """Take the digest from values that wholly determine this dataset, which saves reading it through."""
@@ -112,7 +126,7 @@ class Dataset:
     def digest(self) -> str:
         """Differs whenever anything in the dataset differs."""
         graph = self.hierarchy and (list(self.hierarchy.nodes(data="name")), list(self.hierarchy.edges))
-        plain = [each.name for each in fields(self) if each.name not in ("hierarchy", "reading")]
+        plain = [each.name for each in fields(self) if each.name not in ("hierarchy", "reading", "schema", "uploaded")]
         return digest([getattr(self, name) for name in plain], graph)
 
     @cached_property

@@ -7,12 +7,15 @@ from typing import Any, Literal, get_args
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
 from mlcore.runtime.phrases import listed
+from mlcore.runtime.settings import Settings
 
 Role = Literal["label", "feature", "id", "group", "split", "ignored"]
 
 
-@dataclass(frozen=True)
-class Decision:
+Answer = bool | int | str | tuple[str, ...] | tuple[tuple[str, str], ...] | None
+
+
+class Decision(Settings):
     """Something the reader decided. Setting `option` to another of `answers` overrules it.
 
     value: the answer in force.
@@ -21,9 +24,14 @@ class Decision:
 
     text: str
     option: str = ""
-    value: Any = None
-    answers: Mapping[Any, str] = field(default_factory=dict)
+    value: Answer = None
+    offered: tuple[tuple[Answer, str], ...] = ()
     doubt: bool = False
+
+    @property
+    def answers(self) -> dict[Any, str]:
+        """Each value that the option can take, with its meaning."""
+        return dict(self.offered)
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,8 @@ class Log:
         doubt: bool = False,
     ) -> None:
         unanswered = bool(option) and getattr(self.options, option) is None
-        decision = Decision(text, option, value, answers or {}, doubt and unanswered)
+        decision = Decision(
+            text=text, option=option, value=value, offered=tuple((answers or {}).items()), doubt=doubt and unanswered
+        )
         if decision not in self.decisions:
             self.decisions.append(decision)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from mlcore.data.kinds import Kind
@@ -14,6 +15,8 @@ def kind_of(dtype: Any) -> Kind:
     """A feature column's kind is held in its dtype."""
     if isinstance(dtype, pd.CategoricalDtype):
         return "category"
+    if isinstance(dtype, pd.ArrowDtype) and pa.types.is_list(dtype.pyarrow_dtype):
+        return "vector" if pa.types.is_floating(dtype.pyarrow_dtype.value_type) else "tags"
     if dtype.kind == "M":
         return "date"
     return "number" if dtype.kind in "biuf" else "text"

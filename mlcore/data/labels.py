@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlcore.data.errors import DataError
+from mlcore.data.tag_lists import is_tag_lists, tag_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,12 @@ class Labels:
 
     @classmethod
     def of(cls, Y: Any, names: Sequence[str] | None = None) -> "Labels":
-        """From an array, sparse matrix or DataFrame of 1, 0 and NaN."""
+        """From an array, sparse matrix or DataFrame of 1, 0 and NaN, or from tag lists, where `names` come first."""
         if isinstance(Y, Labels):
             return Y
+        if is_tag_lists(Y):
+            on, unlabelled, tags = tag_matrix(Y, names)
+            return cls(tags, on, sparse.csr_array(on.shape, dtype=bool), unlabelled)
         cells = sparse.csr_array(Y) if sparse.issparse(Y) else nonzero_cells(_numeric(Y))
         found = _names(Y, cells.shape[1])
         is_on = cells.data == 1
@@ -73,8 +77,9 @@ class Labels:
     def dense(self, dtype: Any = np.float64) -> np.ndarray:
         """An array of 1, 0 and NaN."""
         values = np.zeros(self.shape, dtype)
-        values[self.on.nonzero()] = 1
-        values[self.unknown.nonzero()] = np.nan
+        for cells, value in ((self.on, 1), (self.unknown, np.nan)):
+            rows = np.repeat(np.arange(len(values)), np.diff(cells.indptr))
+            values[rows[cells.data != 0], cells.indices[cells.data != 0]] = value
         values[self.unlabelled] = np.nan
         return values
 
@@ -85,8 +90,9 @@ class Labels:
 
 def label_array(Y: Any) -> tuple[np.ndarray, tuple[str, ...]]:
     """Any label matrix as floats (1, 0, NaN) with its label names, which are positions where it has none."""
-    if isinstance(Y, Labels):
-        return Y.dense(), Y.names
+    if isinstance(Y, Labels) or is_tag_lists(Y):
+        labels = Labels.of(Y)
+        return labels.dense(), labels.names
     values = _numeric(Y.toarray() if sparse.issparse(Y) else Y)
     _check_cells(values)
     return values.astype(float, copy=False), _names(Y, values.shape[1])

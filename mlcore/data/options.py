@@ -18,7 +18,10 @@ class ReadOptions(Settings):
     group_column: str | None = Field(default=None, description="rows with the same value here stay in one fold")
     split_column: str | None = Field(default=None, description="the column that says train, valid or test")
     kinds: tuple[tuple[str, Kind], ...] = Field(
-        default=(), description="(column, number | category | text | date) pairs"
+        default=(), description="(column, number | category | text | date | tags | vector) pairs"
+    )
+    language_models: tuple[tuple[str, str], ...] = Field(
+        default=(), description="(text column, hub name or folder of a language model that embeds it) pairs"
     )
 
     sheet: str | None = Field(default=None, description="the sheet of a workbook")

@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -47,10 +47,21 @@ class Manifest(Settings):
 def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
     """The file of `work`. Of `others`, it holds the uploads chosen for the benchmark."""
     works = [work, *companions(work, others or {})]
-    entries = tuple(Entry(analysis=_in_catalogue(each.analysis), counts=_counts(each.dataset)) for each in works)
+    entries = tuple(entry_of(each) for each in works)
     members = {MANIFEST: Manifest(format="labelweave", version=1, datasets=entries).model_dump_json(indent=1).encode()}
     members |= {_member(source): source.content for each in works for source in each.sources}
     return zip_bytes(members)
+
+
+def entry_of(work: Work) -> Entry:
+    """All that is stored of `work`, apart from its files."""
+    return Entry(analysis=_in_catalogue(work.analysis), counts=_counts(work.dataset))
+
+
+def restore(fields: Mapping[str, Any], version: int, sources: Sequence[Source], token: str = "") -> Work:
+    """The work of one entry, given as the JSON of that version of the format."""
+    entry = Entry.model_validate(fields)
+    return _restore(entry, dict(zip(entry.analysis.sources, sources, strict=True)), "this analysis", token)
 
 
 def companions(work: Work, others: Mapping[str, Work]) -> list[Work]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from itertools import compress
 from typing import Any, TypeVar
 
@@ -11,6 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+
+from mlcore.data.frames import sparse_frame
+from mlcore.data.uploaded import Uploaded
 
 TAG_LIST = pa.list_(pa.large_string())
 LOOK = 200
@@ -79,6 +82,13 @@ class Table:
     split: np.ndarray | None = None
     absent: np.ndarray | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
+    origin: Uploaded | None = None
+
+    @property
+    def uploaded(self) -> Uploaded:
+        """The cells as they came, where `origin` has them, and otherwise as they are."""
+        cells = partial(_whole, self.frame, self.matrix, self.matrix_names, self.order)
+        return self.origin or Uploaded.of(cells, len(self))
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -117,7 +127,9 @@ class Table:
         taken: dict[str, Any] = {name: values[rows] for name, values in per_row.items() if values is not None}
         locate = self.locate or Table(self.file, pd.DataFrame()).place
         frame = self.frame.iloc[rows].reset_index(drop=True)
-        return replace(self, frame=frame, locate=lambda row: locate(int(rows[row])), **taken)
+        return replace(
+            self, frame=frame, locate=lambda row: locate(int(rows[row])), origin=self.uploaded.take(rows), **taken
+        )
 
     def block(self, names: Iterable[str]) -> sparse.csr_array:
         """These columns of `matrix`."""
@@ -152,6 +164,11 @@ class Table:
     def place(self, row: int) -> str:
         """The file and line of a row."""
         return self.locate(int(row)) if self.locate else f"{self.file}, row {row + 1:,}"
+
+
+def _whole(frame: pd.DataFrame, matrix: Any, names: tuple[str, ...], order: tuple[str, ...]) -> pd.DataFrame:
+    frame = frame if matrix is None else pd.concat([frame, sparse_frame(matrix, names)], axis=1)
+    return frame[list(order)] if order else frame
 
 
 def is_list(column: pd.Series) -> bool:

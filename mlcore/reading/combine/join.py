@@ -111,7 +111,9 @@ def _attach(base: Table, ids: pd.Series, other: Table, key: str, has_labels: boo
         )
     renamed = dict(zip(rest, distinct([*base.columns, *rest])[len(base.columns) :], strict=True))
     added = other.frame[rest].reindex(rows).reset_index(drop=True).rename(columns=renamed)
-    joined = replace(base, frame=pd.concat([base.frame, added], axis=1), order=(*base.columns, *added), typed=False)
+    joined = replace(
+        base, frame=pd.concat([base.frame, added], axis=1), order=(*base.columns, *added), typed=False, origin=None
+    )
     if not has_labels:
         return joined
     return replace(
@@ -155,7 +157,11 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
         labels = distinct([*frame, *tag_names])[frame.shape[1] :]
         log.note(f"{quoted(says[0])} says whether each label is on.")
         return replace(
-            gathered, frame=frame.join(pd.DataFrame(cells, columns=labels, dtype="str")), order=(), labels=tuple(labels)
+            gathered,
+            frame=frame.join(pd.DataFrame(cells, columns=labels, dtype="str")),
+            order=(),
+            labels=tuple(labels),
+            origin=None,
         )
     if varying:
         log.note(f"Left out, because they differ within an id: {listed(varying)}.")
@@ -164,7 +170,7 @@ def _gather(table: Table, key: str, label: str, log: Log) -> Table:
     order = np.argsort(owners, kind="stable")
     starts = np.searchsorted(owners[order], np.arange(len(found) + 1))
     frame[label] = pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, lists.flatten().take(order)))
-    return replace(gathered, frame=frame, order=(), labels=(label,))
+    return replace(gathered, frame=frame, order=(), labels=(label,), origin=None)
 
 
 def _is_verdict(table: Table, name: str) -> bool:

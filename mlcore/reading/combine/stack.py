@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.frames import kind_of
+from mlcore.data.uploaded import Uploaded
 from mlcore.reading.names import natural, split_named
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import counted, listed
@@ -93,7 +95,18 @@ def _stack(tables: list[Table], log: Log) -> Table:
         locate=locate,
         split=split,
         aliases=aliases,
+        origin=None if first.typed else _one_below_another([table.uploaded for table in tables]),
     )
+
+
+def _one_below_another(parts: list[Uploaded]) -> Uploaded:
+    starts = np.cumsum([0, *(part.n_rows for part in parts)])
+    positions = np.concatenate([part.positions + start for part, start in zip(parts, starts, strict=False)])
+    return Uploaded.of(partial(_all_cells, parts), int(starts[-1]), parts[0].headings).take(positions)
+
+
+def _all_cells(parts: list[Uploaded]) -> pd.DataFrame:
+    return pd.concat([part.source.make() for part in parts], ignore_index=True)
 
 
 def aligned(table: Table, names: Sequence[str]) -> sparse.csr_array:

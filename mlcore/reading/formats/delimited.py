@@ -3,10 +3,11 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
@@ -15,8 +16,9 @@ from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.source import Source
+from mlcore.data.uploaded import Uploaded
 from mlcore.reading import names, numbers
-from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, tidy
+from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, headings, tidy
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import counted
 
@@ -55,7 +57,7 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
         return ((line, row) for line, row in _records(text, delimiter, file) if line >= first_line)
 
     def locate(row: int) -> str:
-        lines = (line for line, cells in rows() if len(cells) == len(columns))
+        lines = (line for line, cells in rows() if len(cells) in (0, len(columns)))
         return f"{file}, line {next(islice(lines, row, None), first_line + row):,}"
 
     preamble = "".join(islice(_lines(text), first_line - 1))
@@ -68,6 +70,7 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
     unchanged = text.isascii() and len(text) == len(source.content) and source.content.isascii()  # saves a copy
     content = pa.py_buffer(source.content if unchanged else text.encode())[len(preamble.encode()) :]
+    content = content[: len(content) - len(text[-1000:]) + len(text[-1000:].rstrip("\n")) + text.endswith("\n")]
     with refusing(file, "a table"):
         parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
         try:
@@ -78,7 +81,12 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
         if ticked := {name for name in floats if _only_ones(cells[name])}:
             cells = parse(floats - ticked)
     limits.check("rows", cells.num_rows, file)
-    return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate), log)
+    origin = Uploaded.of(partial(_as_written, parse), cells.num_rows, headings(header, columns))
+    return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate, origin=origin), log)
+
+
+def _as_written(parse: Callable[[set[str]], pa.Table]) -> pd.DataFrame:
+    return parse(set()).to_pandas()
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -163,6 +171,7 @@ def _parse(
         arrow_csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=quoted,
+            ignore_empty_lines=False,
             invalid_row_handler=lambda row: "error" if row.text.strip(f'{delimiter} \t"') else "skip",
         ),
         arrow_csv.ConvertOptions(

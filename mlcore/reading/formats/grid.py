@@ -87,6 +87,11 @@ def column_names(header: Sequence[str], width: int, log: Log) -> list[str]:
     return found
 
 
+def headings(header: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
+    """What the header says, where that is not the column's name."""
+    return {name: cell for name, cell in zip(columns, header, strict=False) if name != cell}
+
+
 def tidy(table: Table, log: Log) -> Table:
     """The table without its empty rows, its empty columns that have no name, repeats of its header, and its totals."""
     blank = np.arange(len(table))
@@ -106,7 +111,7 @@ def tidy(table: Table, log: Log) -> Table:
         raise DataError(f"{table.file} has column names but no rows. Check that the file is complete.")
     unnamed = [name for j, name in enumerate(table.columns) if name == f"column {j + 1}"]
     if empty := [name for name in unnamed if name not in table.measures and not table.look(name)]:
-        table = replace(table, frame=table.frame.drop(columns=empty))
+        table = replace(table, frame=table.frame.drop(columns=empty), origin=table.uploaded)
         log.note(f"{counted(len(empty), 'empty column')} in {table.file} left out.")
     return _without_totals(table, log)
 

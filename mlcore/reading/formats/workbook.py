@@ -11,8 +11,9 @@ from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question, refusing
 from mlcore.data.source import Source
+from mlcore.data.uploaded import Uploaded
 from mlcore.reading.formats.archive import members
-from mlcore.reading.formats.grid import HEAD_ROWS, column_names, find_header, tidy
+from mlcore.reading.formats.grid import HEAD_ROWS, column_names, find_header, headings, tidy
 from mlcore.reading.formats.records import array_of, cell_text, frame_of
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import quoted
@@ -43,7 +44,8 @@ def read_workbook(source: Source, log: Log) -> Table:
         names = column_names(header, len(rows[0]), log)
         arrays = (array_of([None if row[j] == "" else row[j] for row in rows[start:]]) for j in range(len(names)))
         frame = frame_of(dict(zip(names, arrays, strict=True)), file)
-    return tidy(Table(file, frame, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
+    origin = Uploaded.of(frame.copy, len(frame), headings(header, names))
+    return tidy(Table(file, frame, locate=lambda row: f"{file}, row {start + row + 1:,}", origin=origin), log)
 
 
 def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], start: int) -> None:

@@ -7,13 +7,13 @@ from mlcore.data.dataset import Dataset, Features
 from mlcore.data.decisions import Log, Reading, Role
 from mlcore.data.errors import DataError, Question
 from mlcore.data.frames import kind_of
-from mlcore.data.kinds import ColumnKind
+from mlcore.data.schema import LabelColumns, Parsing, Schema, TagForm
 from mlcore.reading import names
 from mlcore.reading.infer import rows
 from mlcore.reading.infer.classes import with_hierarchy
 from mlcore.reading.infer.features import note_kinds, read_columns
 from mlcore.reading.infer.groups import find_copies, find_groups
-from mlcore.reading.infer.label_columns import find_labels, has_several
+from mlcore.reading.infer.label_columns import find_labels, has_several, tick_form
 from mlcore.reading.infer.labelling import read_labels
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import listed, quoted
@@ -63,6 +63,9 @@ def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
     if not feature_names:
         log.note("There are no features, so labels can be explored and ordered, but not predicted.")
     row_names = rows.row_names(table, id_column, log)
+    schema = _schema(
+        table, {column: roles[column] for column in table.columns}, features, label_columns, levels is not None, log
+    )
     return Dataset(
         name,
         features,
@@ -73,7 +76,9 @@ def assemble(name: str, table: Table, key: str | None, log: Log) -> Dataset:
         groups=rows.ids_of(table, group).to_numpy(object) if group else None,
         split=split,
         notes=tuple(dict.fromkeys(decision.text for decision in log.decisions)),
-        kinds=_kinds(features),
+        kinds=schema.kinds,
+        schema=schema,
+        uploaded=table.uploaded,
         reading=Reading({column: roles[column] for column in table.columns}, tuple(log.decisions)),
     )
 
@@ -144,6 +149,35 @@ def _unusable(table: Table, free: list[str], log: Log) -> list[str]:
     return empty + tagged
 
 
-def _kinds(features: Features) -> dict[str, ColumnKind]:
+def _schema(
+    table: Table, roles: dict[str, Role], features: Features, labels: list[str], are_levels: bool, log: Log
+) -> Schema:
     dtypes = features.dtypes.items() if isinstance(features, pd.DataFrame) else ()
-    return {str(name): ColumnKind(name=kind) for name, dtype in dtypes if (kind := kind_of(dtype)) != "number"}
+    models = dict(log.options.language_models)
+    parsing = {
+        str(name): Parsing(kind=kind, language_model=models.get(str(name)))
+        for name, dtype in dtypes
+        if (kind := kind_of(dtype)) != "number"
+    }
+    reasons = {
+        name: next((d.text for d in log.decisions if quoted(name) in d.text), "")
+        for name, role in roles.items()
+        if role == "ignored"
+    }
+    if are_levels:
+        block = LabelColumns(form="levels", columns=tuple(labels))
+    elif labels[0] in table.in_matrix or tick_form(table, labels[0]) != "no":
+        block = LabelColumns(
+            form="indicators", columns=tuple(labels), on=("1",) * len(labels), off=("0",) * len(labels)
+        )
+    else:
+        mark = next((str(d.value) for d in log.decisions if d.option == "tag_separator"), "")
+        block = LabelColumns(form="tags", columns=tuple(labels), tags=TagForm(separators=(mark,), joint=mark or ", "))
+    return Schema(
+        roles=roles,
+        reasons=reasons,
+        parsing=parsing,
+        labels=(block,),
+        options=log.options,
+        decisions=tuple(log.decisions),
+    )

@@ -30,7 +30,7 @@ def read_columns(table: Table, names: Sequence[str], kinds: Mapping[str, Kind], 
     if matrix is not None and len(stored) == len(names):
         return matrix
     has = {name: kind_of(table.dtypes[name]) for name in names if name in table.dtypes}
-    plain = [name for name, kind in has.items() if kind != "text" and kinds.get(name, kind) == kind]
+    plain = [name for name, kind in has.items() if kind not in ("text", "tags") and kinds.get(name, kind) == kind]
     for name in plain:
         if name in table.floats and np.isinf(table.floats[name]).any():
             raise _infinite(table, name, table.floats[name])

@@ -104,7 +104,9 @@ def _ranked(table: Table, free: Sequence[str], log: Log) -> list[list[str]]:
         raise _undeclared(table)
     others = [name for name in forms if forms[name] == "no"]
     worded = [
-        name for name in others if kind_of(table.dtypes[name]) in ("text", "category") and _names_things(table, name)
+        name
+        for name in others
+        if kind_of(table.dtypes[name]) in ("text", "category", "tags") and _names_things(table, name)
     ]
     lists = [name for name in worded if has_several(table, name)]
     slots = [name for name in forms if names.says_tag_slot(name)]
