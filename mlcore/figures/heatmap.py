@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.figures.style import DIVERGING, SEQUENTIAL, UNDRAWN, Chart, figure, name_axis, safe
+from mlcore.figures.style import NEGATIVE, POSITIVE, Chart, figure, name_axis, safe, tint
 
 NUMBERED_SIDE = 14
-CLICKABLE_CELLS = 1600
+MANY_CELLS = 1600
+NAMED_COLUMNS = 44
+# The opacity of zero, of a typical cell at the least, and of the strongest. Text stays readable on the last.
+FAINTEST, TYPICAL, STRONGEST = 0.05, 0.3, 0.88
 
 
 def heatmap(
@@ -25,15 +28,14 @@ def heatmap(
 ) -> Chart:
     """Draw `table`, first row at the top. `overlay` traces use `safe(name)` coordinates.
 
-    A click gives the cell's row, column and value as its customdata. In a large table the strongest cells click.
+    If `clickable`, a click gives the cell's row, column and value as its customdata.
     """
     z = table.to_numpy(np.float32)
     rows, columns = [safe(name) for name in table.index], [safe(name) for name in table.columns]
-    top = float(np.nanmax(np.abs(z), initial=0)) or 1.0
-    scale_title = title
-    if z.size > CLICKABLE_CELLS and (filled := np.abs(z[np.abs(z) > 0])).size:
-        top = float(np.quantile(filled, 0.95))  # or a few strong cells would leave all the tiny ones invisible
-        scale_title += " (the strongest 5% share the last colour)"
+    filled = np.abs(z[np.abs(z) > 0])
+    top, scale_title = float(filled.max(initial=0)) or 1.0, title
+    if z.size > MANY_CELLS and filled.size and (most := float(np.quantile(filled, 0.98))) < top:
+        top, scale_title = most, f"{title} (the strongest 2% share the last colour)"
     numbered = z.shape[1] <= NUMBERED_SIDE and z.shape[0] <= 2 * NUMBERED_SIDE
     gap = 1 if max(z.shape) <= 60 else 0
     traces = [
@@ -42,7 +44,8 @@ def heatmap(
             "z": z,
             "x": columns,
             "y": rows,
-            "colorscale": DIVERGING if signed else SEQUENTIAL,
+            "meta": {"clickable": clickable},
+            "colorscale": _colour_scale(float(np.median(filled)) / top if filled.size else 1, signed),
             "zmin": -top if signed else 0,
             "zmax": top,
             "xgap": gap,
@@ -54,35 +57,35 @@ def heatmap(
         },
         *overlay,
     ]
-    if numbered or clickable:
-        # Heatmaps send no clicks and ignore the page's text colour, so points laid over the cells do both.
-        strength = np.nan_to_num(np.abs(z), nan=-1).ravel()
-        cells = np.argsort(-strength, kind="stable")[: min(CLICKABLE_CELLS, int((strength >= 0).sum()))]
-        i, j = np.unravel_index(cells, z.shape)
-        every_cell = z.size <= CLICKABLE_CELLS
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "text" if numbered else "markers",
-                "x": [columns[k] for k in j],
-                "y": [rows[k] for k in i],
-                "text": [format(value, number) for value in z[i, j]] if numbered else None,
-                "textfont": {"size": 11},
-                "customdata": np.column_stack([i, j, z[i, j]]).astype(float),
-                "marker": {} if numbered else UNDRAWN,
-                "hovertemplate": f"%{{y}}<br>%{{x}}<br>{title}: %{{customdata[2]:{number}}}<extra></extra>",
-                "showlegend": False,
-            }
-        )
-        if every_cell:
-            traces[0] = {key: value for key, value in traces[0].items() if key != "hovertemplate"}
-            traces[0]["hoverinfo"] = "skip"
-        layout.setdefault("hoverdistance", -1 if every_cell else 2)
+    cell_width = 0.0
+    if numbered:
+        # A heatmap's own text ignores the page's text colour, so the numbers are points laid over the cells.
+        i, j = np.nonzero(~np.isnan(z))
+        texts = [format(value, number) for value in z[i, j].tolist()]
+        place = {"x": [columns[k] for k in j], "y": [rows[k] for k in i]}
+        look = {"textfont": {"size": 11}, "hoverinfo": "skip", "showlegend": False}
+        traces.append({"type": "scatter", "mode": "text", "text": texts, **place, **look})
+        cell_width = 5.6 * max(map(len, texts), default=0) + 4
     height = height or int(np.clip(30 * len(rows) + 140, 320, 680))
-    ticks = {"tickfont": {"size": 10 if max(z.shape) > 25 else 12}, "fixedrange": True}
+    ticks = {"tickfont": {"size": 10 if max(z.shape) > 25 else 12}, "fixedrange": z.size <= MANY_CELLS}
     slant = 0 if len(columns) * max(map(len, columns), default=0) <= 56 else -45 if len(columns) <= 24 else -90
     axes = {
-        "xaxis": name_axis(table.columns, 44, range=[-0.5, len(columns) - 0.5], tickangle=slant, **ticks),
+        "xaxis": name_axis(table.columns, NAMED_COLUMNS, range=[-0.5, len(columns) - 0.5], tickangle=slant, **ticks),
         "yaxis": name_axis(table.index, (height - 140) // 12, range=[len(rows) - 0.5, -0.5], **ticks),
     }
-    return Chart(figure(traces, height, **(axes | layout)), alt, table)
+    # On a narrower screen the chart scrolls sideways, where its names and numbers would overprint.
+    beside = 6 * max(map(len, axes["yaxis"]["ticktext"]), default=0) + (30 if numbered else 90)
+    meta = {"least_width": int(beside + max(cell_width, 10) * len(axes["xaxis"]["ticktext"]))}
+    return Chart(figure(traces, height, **(axes | {"meta": meta} | layout)), alt, table)
+
+
+def _colour_scale(typical: float, signed: bool) -> list[list[Any]]:
+    """Colours that deepen fast enough for a cell at `typical`, a share of the scale, to be seen."""
+    wanted = (TYPICAL - FAINTEST) / (STRONGEST - FAINTEST)
+    power = float(np.clip(np.log(wanted) / np.log(min(typical, wanted)), 0.35, 1))
+    depths = np.linspace(0, 1, 9)
+    stops = [(depth ** (1 / power), round(FAINTEST + depth * (STRONGEST - FAINTEST), 3)) for depth in depths.tolist()]
+    if not signed:
+        return [[at, tint(POSITIVE, opacity)] for at, opacity in stops]
+    below = [[0.4999 * (1 - at), tint(NEGATIVE, opacity)] for at, opacity in reversed(stops)]
+    return below + [[0.5 + at / 2, tint(POSITIVE, opacity)] for at, opacity in stops]

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, UNDRAWN, Chart, figure, safe, short, tint
+from mlcore.figures.style import BLUE, GREY, NEGATIVE, POSITIVE, RED, UNDRAWN, Chart, figure, safe, short_names, tint
 
 NAMED_NODES = 60
 WIDTHS = 4
@@ -95,7 +95,7 @@ def network(
             "mode": "markers+text",
             "x": xy[:, 0],
             "y": xy[:, 1],
-            "text": [short(name) if i in named or name == selected else "" for i, name in enumerate(nodes)],
+            "text": [text if i in named or nodes[i] == selected else "" for i, text in enumerate(short_names(nodes))],
             "textposition": "top center",
             "textfont": {"size": 12 if len(nodes) <= 25 else 10},
             "cliponaxis": False,
@@ -111,5 +111,6 @@ def network(
         }
     )
     margin = {"l": 70, "r": 70, "t": 24, "b": 10}
-    drawn = figure(traces, height, xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, showlegend=False, margin=margin)
+    meta = {"least_width": int(min(140 + 24 * len(nodes), 720))}
+    drawn = figure(traces, height, xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, showlegend=False, margin=margin, meta=meta)
     return Chart(drawn, alt, edges.rename(columns={"weight": title}))

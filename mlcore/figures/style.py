@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from mlcore.figures.names import SHOWN_CHARACTERS, abbreviations
+
 BLUE, ORANGE, GREEN, PURPLE, RED, TEAL = "#3b82d6", "#e8862e", "#2fa37c", "#9468cf", "#d9534f", "#2aa7b8"
 GOLD, PINK, GREY = "#c9a227", "#d670ad", "#8a919c"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, TEAL, PINK, GOLD, RED, GREY)
 POSITIVE, NEGATIVE = BLUE, ORANGE
-SHOWN_CHARACTERS = 28
 # Points with this marker take hovers and clicks, but cost the browser nothing to draw.
 UNDRAWN = {"color": "rgba(0,0,0,0)", "size": 4, "maxdisplayed": 1}
 
@@ -61,24 +62,32 @@ def safe(name: Any) -> str:
 
 
 def short(name: Any, characters: int = SHOWN_CHARACTERS) -> str:
-    """`safe`, cut in the middle if long. Put the whole name in the hover text."""
+    """`safe`, shortened in the middle if long. For names that stand together, use `short_names`."""
     text = str(name)
     if len(text) > characters:
         text = f"{text[: characters - characters // 3 - 1]}…{text[-(characters // 3) :]}"
     return safe(text)
 
 
-def name_axis(names: Iterable[Any], most_ticks: int = 60, **settings: Any) -> dict[str, Any]:
+def short_names(names: Iterable[Any], characters: int = SHOWN_CHARACTERS) -> list[str]:
+    """Each name `safe` and, if long, shortened to what tells it from the others. Put whole names in the hover text."""
+    return [safe(name) for name in abbreviations(names, characters)]
+
+
+def name_axis(
+    names: Iterable[Any], most_ticks: int = 60, characters: int = SHOWN_CHARACTERS, **settings: Any
+) -> dict[str, Any]:
     """An axis whose categories are `safe(name)`, in this order. With more names than ticks, every k-th is written."""
     names = list(names)
     ticks = np.arange(0, len(names), max(-(-len(names) // most_ticks), 1))
+    shown = short_names(names, characters)
     return {
         "type": "category",
         "categoryorder": "array",
         "categoryarray": [safe(name) for name in names],
         "tickmode": "array",
         "tickvals": [safe(names[i]) for i in ticks],
-        "ticktext": [short(names[i]) for i in ticks],
+        "ticktext": [shown[i] for i in ticks],
         "showgrid": False,
         "automargin": True,
         **settings,
@@ -107,4 +116,4 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "automargin": True, "zeroline": False, **settings}
 
 
-_AXIS = {"automargin": True, "gridcolor": FAINT, "zerolinecolor": FAINT}
+_AXIS = {"automargin": True, "ticks": "", "ticklabelstandoff": 4, "gridcolor": FAINT, "zerolinecolor": FAINT}

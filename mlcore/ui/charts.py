@@ -1,6 +1,5 @@
 """Charts and tables on a page, each with its alt text and its numbers to download."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -8,34 +7,26 @@ import streamlit as st
 
 from mlcore.export.tables import csv_bytes
 from mlcore.figures.style import Chart
+from mlcore.ui import plot
 
-_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "showTips": False}
 
+def show(chart: Chart, key: str, on_click: plot.OnClick | None = None, on_label: plot.OnLabel | None = None) -> None:
+    """Draw a chart. `key` is unique on the page and names the downloads.
 
-def show(chart: Chart, key: str, on_click: Callable[[dict[str, Any]], None] | None = None) -> None:
-    """Draw a chart. `key` is unique on the page and names the download; `on_click` gets the clicked point."""
-
-    def clicked() -> None:
-        points = st.session_state[f"chart:{key}"]["selection"]["points"]
-        if points and on_click and "customdata" in points[-1]:
-            on_click(points[-1])
-
+    `on_click` gets the clicked point of a trace that has customdata: its "customdata", "point_index" and
+    "curve_number". `on_label` gets a clicked axis label; without it, a label that names one point clicks that point.
+    """
     with st.container(gap=None):
-        st.plotly_chart(
-            chart.figure,
-            key=f"chart:{key}",
-            alt=chart.alt,
-            config=_CONFIG,
-            on_select=clicked if on_click else "ignore",
-            selection_mode="points",
-        )
+        plot.draw(chart, key, on_click, on_label)
         download(chart.table, key)
 
 
 def custom_data(point: dict[str, Any]) -> list[Any]:
     """A clicked point's customdata. The browser sends an array of numbers as an object keyed by position."""
     data = point["customdata"]
-    return [data[key] for key in data if key.isdecimal()] if isinstance(data, dict) else list(data)
+    if isinstance(data, dict):
+        return [data[key] for key in data if key.isdecimal()]
+    return data if isinstance(data, list) else [data]
 
 
 def table(frame: pd.DataFrame, key: str, **settings: Any) -> None:

@@ -14,15 +14,17 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+APP = ("streamlit", "run", "app.py", "--server.headless=true", "--server.port")
 TIMEOUT_MS = 90_000
 BUSY = '[data-testid="stProgress"], [data-stale="true"], [data-testid="stSkeleton"]'
+UNDRAWN_CHART = "[...document.querySelectorAll('.lw-plot')].some(chart => chart.offsetWidth && !chart.calcdata)"
 IDLE = f"""() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('h1') && !document.querySelector('{BUSY}')"""
+    && document.querySelector('h1') && !document.querySelector('{BUSY}') && !{UNDRAWN_CHART}"""
 
 
 @contextmanager
-def serve(command=("streamlit", "run", "app.py", "--server.headless=true", "--server.port"), cwd=ROOT, env=None):
-    """Run `python -m COMMAND PORT` on a free port. Yields the URL and the process."""
+def serve(command=APP, cwd=ROOT, env=None, prefix=""):
+    """Run `python -m COMMAND PORT` on a free port. Yields the URL, without any path `prefix`, and the process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -34,7 +36,7 @@ def serve(command=("streamlit", "run", "app.py", "--server.headless=true", "--se
         for _ in range(1200):
             assert process.poll() is None, "the server stopped"
             with suppress(OSError):
-                urllib.request.urlopen(f"{url}/_stcore/health", timeout=5).close()
+                urllib.request.urlopen(f"{url}{prefix}/_stcore/health", timeout=5).close()
                 break
             time.sleep(0.1)
         yield url, process
@@ -53,9 +55,10 @@ def chromium():
             browser.close()
 
 
-def new_visitor(browser, url, width=1280, height=900, scheme="light"):
+def new_visitor(browser, url, width=1280, height=900, scheme="light", touch=False):
     """A page with its own cookies and storage, whose `goto` takes a path."""
-    context = browser.new_context(base_url=url, viewport={"width": width, "height": height}, color_scheme=scheme)
+    viewport = {"width": width, "height": height}
+    context = browser.new_context(base_url=url, viewport=viewport, color_scheme=scheme, has_touch=touch)
     context.set_default_timeout(TIMEOUT_MS)
     return context.new_page()
 
@@ -106,25 +109,36 @@ def open_tab(page, title):
 
 def plot(page, key):
     """The traces of a chart, as the browser drew them."""
-    return page.locator(f".st-key-chart-{key} .js-plotly-plot").evaluate(
+    return chart_element(page, key).evaluate(
         """chart => chart._fullData.map(trace => JSON.parse(JSON.stringify(
             Object.fromEntries(['x', 'y', 'z', 'hovertext', 'customdata'].map(name => [name, trace[name]])),
             (_, value) => ArrayBuffer.isView(value) ? Array.from(value) : value)))"""
     )
 
 
+def chart_element(page, key):
+    return page.locator(f".st-key-chart-{key} .js-plotly-plot")
+
+
+def place_of(page, key, x, y):
+    """Where on the screen a chart has these coordinates, once they are scrolled into view."""
+    return chart_element(page, key).evaluate(
+        """(chart, [x, y]) => {
+            chart.scrollIntoView({block: 'nearest'});
+            const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+            return [box.x + xaxis._offset + xaxis.d2p(x), box.y + yaxis._offset + yaxis.d2p(y)];
+        }""",
+        [x, y],
+    )
+
+
+def click_at(page, key, x, y):
+    """Click a chart at these coordinates, such as a heatmap's column and row."""
+    page.mouse.click(*place_of(page, key, x, y))
+    settle(page)
+
+
 def click_point(page, key, index):
     """Click where a point of a chart's last trace lies; it need not be drawn."""
-    x, y = page.locator(f".st-key-chart-{key} .js-plotly-plot").evaluate(
-        """(chart, index) => {
-            const {xaxis, yaxis} = chart._fullLayout, {x, y} = chart._fullData.at(-1);
-            const box = chart.getBoundingClientRect();
-            return [box.x + xaxis._offset + xaxis.d2p(x[index]), box.y + yaxis._offset + yaxis.d2p(y[index])];
-        }""",
-        index,
-    )
-    page.mouse.move(x, y, steps=3)
-    page.wait_for_timeout(500)  # Plotly ignores a press until its throttled hover has caught up
-    page.mouse.down()
-    page.mouse.up()
-    settle(page)
+    trace = plot(page, key)[-1]
+    click_at(page, key, trace["x"][index], trace["y"][index])
