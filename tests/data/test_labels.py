@@ -34,7 +34,7 @@ def test_a_matrix_larger_than_one_stride():
     np.testing.assert_array_equal(Labels.of(Y).on.toarray(), Y)
 
 
-@pytest.mark.parametrize("Y", [[[0, 2]], [[-1, 1]], [["a", "b"]], np.zeros((2, 2, 2))])
+@pytest.mark.parametrize("Y", [[[0, 2]], [[-1, 1]], np.array([["a", "b"]]), np.zeros((2, 2, 2))])
 def test_other_values_are_refused(Y):
     with pytest.raises(DataError, match="Labels must be"):
         Labels.of(Y)
