@@ -1,10 +1,12 @@
 """One bounded cache of results, keyed by the full digest of what they were computed from."""
 
 import functools
+import math
 import sys
 import threading
 import weakref
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,12 +15,12 @@ import pandas as pd
 from cachetools import LRUCache
 
 from mlcore.runtime.digest import digest
+from mlcore.runtime.memory import budget
 from mlcore.runtime.progress import checkpoint
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-BUDGET_BYTES = 1 << 30
 # Charging small results a minimum also bounds how many there are.
 LEAST_BYTES = 1 << 18
 
@@ -30,9 +32,11 @@ class Entry:
     size: int
 
 
-_entries: LRUCache[str, Entry] = LRUCache(BUDGET_BYTES, getsizeof=lambda entry: entry.size)
+_entries: LRUCache[str, Entry] = LRUCache(math.inf, getsizeof=lambda entry: entry.size)
 _computing: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 _guard = threading.RLock()
+# One flag for each memoised call that the running code is inside.
+_failures: ContextVar[tuple[threading.Event, ...]] = ContextVar("failures", default=())
 
 
 def memo(function: Callable[P, R]) -> Callable[P, R]:
@@ -45,18 +49,26 @@ def memo(function: Callable[P, R]) -> Callable[P, R]:
             lock = _computing.setdefault(key, threading.Lock())
         while not lock.acquire(timeout=0.1):
             checkpoint()
+        failed = threading.Event()
+        token = _failures.set((*_failures.get(), failed))
         try:
             if entry := lookup(key):
                 return entry.value
             value = function(*args, **kwargs)
-            size = min(max(_bytes_held(value), LEAST_BYTES), BUDGET_BYTES // 2)
-            with _guard:
-                _entries[key] = Entry(value, _owner((*args, *kwargs.values())), size)
+            if not failed.is_set():
+                _keep(key, Entry(value, _owner((*args, *kwargs.values())), max(_bytes_held(value), LEAST_BYTES)))
             return value
         finally:
+            _failures.reset(token)
             lock.release()
 
     return cached
+
+
+def do_not_keep() -> None:
+    """Part of the running computation failed, so neither its result nor any that is made from it is to be cached."""
+    for failed in _failures.get():
+        failed.set()
 
 
 def call_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
@@ -75,6 +87,14 @@ def forget(owner: str | None = None) -> None:
     with _guard:
         for key in [key for key in _entries if owner is None or _peek(key).owner == owner]:
             del _entries[key]
+
+
+def _keep(key: str, entry: Entry) -> None:
+    with _guard:
+        _entries[key] = entry
+        # The newest stays whatever its size, or the steps of one job would each compute it again.
+        while _entries.currsize > budget.results and len(_entries) > 1:
+            _entries.popitem()
 
 
 def _peek(key: str) -> Entry:

@@ -1,4 +1,4 @@
-"""One bounded queue of background jobs, shared fairly among visitors."""
+"""One bounded queue of background jobs, shared fairly among visitors and held to the memory budget."""
 
 import logging
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from mlcore.runtime.memory import budget
 from mlcore.runtime.progress import Cancelled, Monitor, watching
 from mlcore.runtime.threads import all_cores, core_share
 
@@ -20,11 +21,15 @@ class QueueFull(RuntimeError):
 
 @dataclass(eq=False)
 class Job:
-    """A computation, with the visitors who wait for it. It ends with a `result` or an `error`, or is cancelled."""
+    """A computation, with the visitors who wait for it. It ends with a `result` or an `error`, or is cancelled.
+
+    needs: the bytes that it is expected to take at its peak.
+    """
 
     key: str
     work: Callable[[], Any] | None
     visitor: str
+    needs: int = 0
     waiting: Counter[str] = field(default_factory=Counter)
     monitor: Monitor = field(default_factory=Monitor)
     started: bool = False
@@ -41,13 +46,14 @@ class JobQueue:
         self._jobs: list[Job] = []
         self._guard = threading.Lock()
 
-    def submit(self, key: str, work: Callable[[], Any], visitor: str) -> Job:
+    def submit(self, key: str, work: Callable[[], Any], visitor: str, needs: int = 0) -> Job:
+        """The job waits until running jobs leave it `needs` bytes. One that needs more than all runs alone."""
         with self._guard:
             job = next((job for job in self._jobs if job.key == key and not job.monitor.stop.is_set()), None)
             if job is None:
                 if len(self._jobs) >= MAX_JOBS:
                     raise QueueFull("The server is busy. Try again in a minute.")
-                self._jobs.append(job := Job(key, work, visitor))
+                self._jobs.append(job := Job(key, work, visitor, min(needs, budget.jobs)))
             job.waiting[visitor] += 1
             self._start_next()
             return job
@@ -66,7 +72,9 @@ class JobQueue:
     def _start_next(self) -> None:
         while True:
             running = Counter(job.visitor for job in self._jobs if job.started)
-            ready = [job for job in self._jobs if not job.started and running[job.visitor] < RUNNING_PER_VISITOR]
+            free = budget.jobs - sum(job.needs for job in self._jobs if job.started)
+            fitting = [job for job in self._jobs if not job.started and job.needs <= free]
+            ready = [job for job in fitting if running[job.visitor] < RUNNING_PER_VISITOR]
             if not ready or running.total() >= self._most_running:
                 return
             job = min(ready, key=lambda job: running[job.visitor])

@@ -2,8 +2,8 @@
 
 import contextvars
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -70,15 +70,32 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], text: str = "") -
     work = list(items)
     if min(cores(), len(work)) <= 1:
         return [function(item) for item in track(work, text)]
+    with _started(function, work) as futures:
+        return [future.result() for future in track(futures, text)]
+
+
+def thread_stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[int, R]]:
+    """Each item's position and `function(item)`, as they finish. It can be cancelled; the caller reports progress."""
+    with _started(function, list(items)) as futures:
+        positions = {future: position for position, future in enumerate(futures)}
+        for future in as_completed(futures):
+            yield positions[future], future.result()
+
+
+@contextmanager
+def _started(function: Callable[[T], R], work: Sequence[T]) -> Iterator[list[Future[R]]]:
+    """Run the items on threads that divide the caller's cores among them. Leaving drops those not yet begun."""
+    threads = max(min(cores(), len(work)), 1)
+    share = cores() // threads
 
     def run(item: T) -> R:
-        with core_share(1), step(0, 0):
+        with core_share(share), step(0, 0):
             return function(item)
 
-    pool = ThreadPoolExecutor(min(cores(), len(work)))
-    with core_share(1):
-        try:
-            futures = [pool.submit(contextvars.copy_context().run, run, item) for item in work]
-            return [future.result() for future in track(futures, text)]
-        finally:
-            pool.shutdown(cancel_futures=True)
+    pool = ThreadPoolExecutor(threads)
+    _blas.count(+1)  # for the whole run, as setting the limit for each item takes time
+    try:
+        yield [pool.submit(contextvars.copy_context().run, run, item) for item in work]
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _blas.count(-1)

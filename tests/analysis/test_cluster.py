@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from mlcore.analysis.chains.methods import ChainMethod
-from mlcore.analysis.cluster import on_cluster
+from mlcore.analysis.cluster import on_cluster, run_remotely
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.study import run_study
 from mlcore.data.errors import DataError
@@ -57,6 +57,17 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed_midway(clust
         found = run_study(problems, methods).complete().cells
     assert 0 < killed_at[0] < len(found) and len(client.nthreads()) == 1
     pd.testing.assert_frame_equal(found.drop(columns="seconds"), expected.drop(columns="seconds"), atol=1e-9)
+
+
+def test_with_no_worker_it_says_so_and_gives_up(monkeypatch, caplog):
+    monkeypatch.setattr("mlcore.analysis.cluster.NO_WORKER_SECONDS", 1)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as scheduler,
+        on_cluster(scheduler.scheduler_address),
+        pytest.raises(DataError, match="no worker for 1 s"),
+    ):
+        list(run_remotely(abs, [(-1,)]))
+    assert "Waiting up to 1 s" in caplog.text
 
 
 def test_an_address_that_is_none_is_refused():

@@ -9,6 +9,8 @@ from scipy import sparse
 
 from mlcore.runtime import cache
 from mlcore.runtime.digest import digest
+from mlcore.runtime.memory import budget
+from mlcore.runtime.threads import thread_stream
 from mlcore.samples.planted import planted_chain
 
 
@@ -55,12 +57,34 @@ def test_visitors_never_share_a_result_and_can_be_forgotten():
     assert work(second) is results[1]
 
 
-def test_the_cache_is_bounded():
+def test_the_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(budget, "chosen", 80_000_000)
+
     @cache.memo
     def large(i):
-        return {"cells": np.empty(cache.BUDGET_BYTES // 4, np.uint8)}
+        return {"cells": np.empty(budget.results // 4, np.uint8)}
 
     results = [large(i) for i in range(5)]
     assert large(4) is results[4]
     assert large(0) is not results[0]
     cache.forget()
+
+
+def test_a_failure_keeps_everything_made_from_it_out_of_the_cache():
+    failing, calls = {1}, []
+
+    @cache.memo
+    def cell(i):
+        calls.append(i)
+        if i in failing:
+            cache.do_not_keep()
+        return i not in failing
+
+    @cache.memo
+    def study():
+        return dict(thread_stream(cell, range(2)))
+
+    assert study() == {0: True, 1: False}
+    failing.clear()
+    assert study() == {0: True, 1: True} and study() is study()
+    assert sorted(calls) == [0, 1, 1]

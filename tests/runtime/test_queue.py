@@ -3,9 +3,10 @@ import threading
 import pytest
 
 from mlcore.runtime import queue
+from mlcore.runtime.memory import budget, machine_bytes
 from mlcore.runtime.progress import Cancelled, Monitor, checkpoint, step, track, watching
 from mlcore.runtime.queue import JobQueue, QueueFull
-from mlcore.runtime.threads import thread_map
+from mlcore.runtime.threads import core_share, thread_map, thread_stream
 
 
 def until(event):
@@ -64,3 +65,37 @@ def test_a_failure_is_kept_on_the_job():
     job = JobQueue().submit("key", lambda: 1 / 0, "a")
     job.done.wait()
     assert isinstance(job.error, ZeroDivisionError)
+
+
+def test_a_stream_gives_results_as_they_finish():
+    first_may_end = threading.Event()
+    with core_share(2):
+        stream = thread_stream(lambda work: work(), [until(first_may_end), lambda: "quick"])
+        assert next(stream) == (1, "quick")
+        first_may_end.set()
+        assert list(stream) == [(0, "finished")]
+
+
+def test_a_job_waits_for_memory_while_smaller_ones_pass():
+    jobs, go, over_half = JobQueue(4), threading.Event(), budget.jobs // 2 + 1
+    first, second, small = (
+        jobs.submit(k, until(go), k, n) for k, n in zip("abc", [over_half, over_half, 1], strict=True)
+    )
+    assert (first.started, second.started, small.started) == (True, False, True)
+    go.set()
+    assert second.done.wait() and second.result == "finished"
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/outer/app", {"outer/memory.max": "123456", "outer/app/memory.max": "max"}),
+        ("4:memory:/docker/1\n0::/", {"memory/memory.limit_in_bytes": "123456"}),
+    ],
+)
+def test_the_budget_follows_a_container(tmp_path, membership, files):
+    for name, text in ({"../../../proc/self/cgroup": membership} | files).items():
+        path = (tmp_path / "sys/fs/cgroup" / name).resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text + "\n")
+    assert machine_bytes(tmp_path) == 123456
