@@ -17,7 +17,7 @@ from mlcore.analysis.incomplete.recovery import recover
 from mlcore.analysis.incomplete.settings import Mask
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.evaluation.folds import split_off
-from mlcore.incomplete.baselines import CPLST, BinaryRelevance, BlankMeansNo, FastTag
+from mlcore.incomplete.baselines import CPLST, RidgePerLabel, BlankMeansNo, FastTag
 from mlcore.incomplete.masks import random_cells
 from mlcore.incomplete.mlrgl import MLRGL
 from mlcore.runtime.cache import forget
@@ -66,7 +66,7 @@ def growth() -> None:
     dataset = generated(100_000, 100, 30)
     X, Y = dataset.X, half_hidden(dataset.labels.dense())
     rows = []
-    for method in (ILDLR, BinaryRelevance, BlankMeansNo, CPLST, FastTag, MLRGL):
+    for method in (ILDLR, RidgePerLabel, BlankMeansNo, CPLST, FastTag, MLRGL):
         fits = [partial(method().fit, X[:n], Y[:n]) for n in (10_000, 100_000)]
         (few, many), (small, large) = map(best_time, fits), map(traced_megabytes, fits)
         times = {"10,000 rows (s)": few, "100,000 rows (s)": many, "Time ratio": many / few}

@@ -1,28 +1,39 @@
-"""What ILDLR and its baselines share: input checks, validation rows, the cuts and the scikit-learn interface."""
+"""What ILDLR and its baselines share: validation rows, thresholds, and the scores of unknown cells."""
 
-from typing import Any, Self
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, MultiOutputMixin
+from scipy.stats import binom
 from sklearn.impute import SimpleImputer
-from sklearn.utils import ClassifierTags, Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import DataError, TooLarge
-from mlcore.data.labels import label_array
-from mlcore.evaluation.folds import group_codes, split_off
-from mlcore.evaluation.metrics import flat_scores
-from mlcore.evaluation.thresholds import every_row_has_a_label, tune_threshold
+from mlcore.data.labels import Labels
+from mlcore.evaluation.folds import split_off
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label, tune_threshold
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.tuning import Linear, Validation
+from mlcore.incomplete.tuning import Linear, ValidationRows
+from mlcore.learners.estimator import (
+    MultiLabelClassifier,
+    Prediction,
+    check_same_rows,
+    checked_features,
+    checked_labels,
+)
 from mlcore.runtime.progress import step
 
 VALIDATION_SHARE = 0.25
 TUNING_ROWS = 20_000
 MAX_LABELS = 1_000
 MAX_CELLS = 100_000_000
+# A label is taken to be recorded only where it is on if chance would leave it so often blank less often than this.
+ON_ONLY_LEVEL = 1e-3
 
 
 def check_size(rows: int, labels: int) -> None:
@@ -35,146 +46,190 @@ def check_size(rows: int, labels: int) -> None:
         )
 
 
-class Completer(MultiOutputMixin, BaseEstimator):
-    """A multi-label classifier that learns from labels of 1, 0 and NaN, and scores the NaNs.
+def recorded_only_where_on(Y: np.ndarray) -> np.ndarray:
+    """The labels whose blanks stand for off: they have 1s, no 0, and far more blanks than the labels with a 0."""
+    blanks, has_off = np.isnan(Y).sum(axis=0), (Y == 0).any(axis=0)
+    one_sided = (Y == 1).any(axis=0) & ~has_off & (blanks > 0)
+    if not has_off.any():
+        return one_sided
+    usual = np.median(blanks[has_off]) / len(Y)
+    return one_sided & (binom.sf(blanks - 1, len(Y), usual) < ON_ONLY_LEVEL)
 
-    Settings and cuts are chosen on a quarter of the rows; the model is then fitted again on all of them.
 
-    After `fit`: `coef_` (labels × features) and `intercept_`; `learned_`, which marks the labels that were ever
-    known; `settings_`; `cut_` for new rows and `blank_cut_` for the scores of `complete`.
+@dataclass(frozen=True)
+class LinearLabeller:
+    """All that a fitted `Completer` needs in order to label new rows.
+
+    means: what a missing value of each feature counts as.
+    learned: marks the labels that were ever known. `linear` and `threshold` cover only those.
+    base_rate: the score of the other labels, which are never on.
     """
 
+    means: np.ndarray
+    linear: Linear
+    threshold: Threshold
+    learned: np.ndarray
+    base_rate: float
+
+    def predict(self, X: Any) -> Prediction:
+        """From a float array or CSR."""
+        scores = self.linear.scores(imputed(X, self.means))
+        thresholds = self.widened(np.broadcast_to(self.threshold.value, (1, scores.shape[1])), 1.0)[0]
+        on = self.widened(self.threshold.apply(scores), 0) > 0
+        return Prediction(on, self.widened(scores, self.base_rate), thresholds)
+
+    def probabilities(self, prediction: Prediction) -> np.ndarray:
+        return prediction.scores.clip(0, 1)
+
+    def widened(self, values: np.ndarray, default: float) -> np.ndarray:
+        """With columns for the labels that stayed out of the fit."""
+        wide = np.full((len(values), len(self.learned)), default, dtype=float)
+        wide[:, self.learned] = values
+        return wide
+
+
+class Completer(MultiLabelClassifier):
+    """A multi-label classifier that learns from labels of 1, 0 and NaN, and scores the NaNs.
+
+    Settings and thresholds are chosen on a quarter of the rows; the model is then fitted again on all of them.
+    `score` is micro-F1 on the known cells.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (labels, features)
+    intercept_ : ndarray of shape (labels,)
+    learned_ : ndarray of shape (labels,)
+        Marks the labels that were ever known. The others are never on.
+    on_only_ : ndarray of shape (labels,)
+        Marks the labels that were recorded only where they are on. Their blanks were learned as off.
+    settings_ : dict
+        The settings in use, whether given or tuned.
+    labeller_ : LinearLabeller
+        The weights and the threshold for new rows.
+    blank_threshold_ : float
+        The threshold for the scores of `complete` and `reconsider`, chosen for micro-F1.
+    """
+
+    goal: Goal
     random_state: Any
 
-    def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Any]:
+    @abstractmethod
+    def _tune(self, basis: Basis, Y: np.ndarray, validation: ValidationRows) -> tuple[dict[str, float], Any]:
         """The best settings and their model."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _refit(self, basis: Basis, Y: np.ndarray, start: Any) -> Linear:
         """The model with `settings_`, starting from the tuned one."""
-        raise NotImplementedError
 
-    def fit(self, X: Any, Y: Any, groups: Any = None) -> Self:
-        """Rows of one group stay together when validation rows are set aside."""
-        X = self._check(X, reset=True)
-        self.label_names_ = tuple(map(str, Y.columns)) if isinstance(Y, pd.DataFrame) else None
-        self._one_label = len(_shape(Y)) == 1
-        Y = self._labels(Y, X.shape[0])
-        known = ~np.isnan(Y)
-        rows, self.learned_ = known.any(axis=1), known.any(axis=0)
+    def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
+        check_size(*labels.shape)
+        rows, self.learned_ = ~labels.unlabelled, labels.known > 0
         if not rows.any():
             raise DataError("No label is known in any row, so there is nothing to learn from.")
-        self.base_rate_ = float((Y == 1).sum() / known.sum())
-        if not (rows.all() and self.learned_.all()):
-            X, Y = X[rows], Y[np.ix_(rows, self.learned_)]
-        self.mean_ = _feature_means(X)
-        X = self._impute(X)
-        codes = group_codes(groups, len(rows))
-        train, valid = self._validation_rows(Y, None if codes is None else codes[rows])
+        Y = labels.dense()
+        if not rows.all():
+            X, Y, groups = X[rows], Y[rows], None if groups is None else groups[rows]
+        self.on_only_ = recorded_only_where_on(Y)
+        if self.on_only_.any() and not (Y == 0).any():
+            raise DataError(
+                "Every label is 1 or blank, so nothing shows what off looks like. Read the blanks as off: on the Data "
+                'page, with blanks="off", or with Y.fillna(0). Clean labels, or label_errors, then finds the 0s that '
+                "were probably forgotten."
+            )
+        Y[:, self.on_only_] = Y[:, self.on_only_] == 1
+        Y = Y if self.learned_.all() else Y[:, self.learned_]
+        means = _feature_means(X)
+        X = imputed(X, means)
+        train, valid = self._validation_rows(Y, groups)
 
         with step(0.0, 0.55, "Tuning on validation rows"):
             basis = Basis.of(X[train])
-            validation = Validation(basis.project(X[valid]), Y[valid].astype(basis.dtype))
+            validation = ValidationRows(basis.project(X[valid]), Y[valid].astype(basis.dtype))
             self.settings_, model = self._tune(basis, Y[train].astype(basis.dtype), validation)
-            scores = model.scores(validation.features)
-            self.cut_ = tune_threshold(
-                validation.truth, scores, every_row_has_a_label(Y) and Y.shape[1] > 1, "micro_f1"
-            )
-            self.blank_cut_ = tune_threshold(validation.truth, validation.as_blanks(model, scores), False, "micro_f1")
+            scores, at_least_one = model.scores(validation.features), every_row_has_a_label(Y) and Y.shape[1] > 1
+            threshold = tune_threshold(validation.truth, scores, at_least_one, self.goal)
+            as_blanks = validation.as_blanks(model, scores)
+            self.blank_threshold_ = float(tune_threshold(validation.truth, as_blanks, False, "micro_f1").value)
             model = model.on_features(basis)
         with step(0.55, 1.0, "Fitting"):
             basis = Basis.of(X)
             self.model_ = self._refit(basis, Y.astype(basis.dtype), model.on_axes(basis, X)).on_features(basis)
-        self.coef_ = self._widen(self.model_.weights, 0.0).T
-        self.intercept_ = self._widen(self.model_.intercept[None], self.base_rate_)[0]
-        return self
+        base_rate = float(np.nanmean(Y))
+        self.labeller_ = LinearLabeller(means, self.model_.for_new_rows(), threshold, self.learned_, base_rate)
+        self.coef_ = self.labeller_.widened(self.model_.weights, 0.0).T
+        self.intercept_ = self.labeller_.widened(self.model_.intercept[None], base_rate)[0]
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Scores from the features alone, near 1 for on and 0 for off. A label never known gets the base rate."""
-        scores = self._scores(X)
-        return self._shaped(self._widen(scores, self.base_rate_))
+    def _predict(self, X: Any) -> Prediction:
+        return self.labeller_.predict(X)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """1 or 0 for each label. A label that was never known is never on."""
-        scores = self._scores(X)
-        return self._shaped(self._widen(self.cut_.apply(scores), 0).astype(int))
+    def _probabilities(self, prediction: Prediction) -> np.ndarray:
+        return self.labeller_.probabilities(prediction)
+
+    def _score(self, truth: np.ndarray, on: np.ndarray, weights: np.ndarray) -> float:
+        said, is_on = on & ~np.isnan(truth), truth == 1
+        total = weights @ (said.sum(axis=1) + is_on.sum(axis=1))
+        return float(2 * weights @ (said & is_on).sum(axis=1) / total) if total else 0.0
 
     def complete(self, X: Any, Y: Any) -> np.ndarray:
-        """Y with a score from 0 to 1 in each unknown cell. The rows need not be those of `fit`."""
+        """Score the unknown cells of any rows, from their features and their known cells.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (rows, features)
+        Y : labels of shape (rows, labels), in any form that `fit` takes
+
+        Returns
+        -------
+        ndarray of shape (rows, labels)
+            The known cells as given, and a score from 0 to 1 in the others.
+        """
         scores, Y = self._scores_and_labels(X, Y)
-        scores = self._widen(self.model_.given(scores, Y[:, self.learned_]), self.base_rate_)
+        scores = self.labeller_.widened(self.model_.given(scores, Y[:, self.learned_]), self.labeller_.base_rate)
         return self._shaped(np.where(np.isnan(Y), scores.clip(0, 1), Y))
 
     def reconsider(self, X: Any, Y: Any) -> np.ndarray:
-        """A score for every cell, known or not, from the features and the other known cells of its row."""
+        """Score every cell, known or not, from the features and the other known cells of its row.
+
+        Parameters
+        ----------
+        X, Y
+            As for `complete`.
+
+        Returns
+        -------
+        ndarray of shape (rows, labels)
+            Near 1 for on and near 0 for off, but not confined to that range.
+        """
         scores, Y = self._scores_and_labels(X, Y)
-        return self._shaped(self._widen(self.model_.left_out(scores, Y[:, self.learned_]), self.base_rate_))
+        scores = self.model_.left_out(scores, Y[:, self.learned_])
+        return self._shaped(self.labeller_.widened(scores, self.labeller_.base_rate))
 
     def turn_on(self, scores: np.ndarray) -> np.ndarray:
-        """Which scores of `complete` or `reconsider` count as on."""
-        return (scores > self.blank_cut_.value) & self.learned_
-
-    def score(self, X: Any, y: Any) -> float:
-        """Micro-F1 on the known cells."""
-        predicted, truth = self.predict(X), label_array(y)[0]
-        return flat_scores(truth, predicted.reshape(truth.shape))["micro_f1"]
+        """Which scores of `complete` or `reconsider` count as on, as booleans of the same shape."""
+        return (scores > self.blank_threshold_) & self.learned_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        # Declared a classifier, it would have its labels checked by cross-validation, which refuses NaN.
-        tags.classifier_tags = ClassifierTags(multi_label=True, multi_class=False)
-        tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
         return tags
-
-    def _check(self, X: Any, reset: bool) -> Any:
-        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
-
-    def _labels(self, Y: Any, rows: int) -> np.ndarray:
-        if Y is None:
-            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        if len(shape := _shape(Y)) == 2:
-            check_size(*shape)
-        values = label_array(Y)[0]
-        if len(values) != rows:
-            raise DataError(f"There are {rows:,} rows of features but {len(values):,} rows of labels.")
-        return values
-
-    def _impute(self, X: Any) -> Any:
-        """A missing feature value counts as that feature's mean."""
-        if not np.isnan(X.sum()):
-            return X
-        if not sparse.issparse(X):
-            return np.where(np.isnan(X), self.mean_, X)
-        X = X.copy()
-        X.data = np.where(np.isnan(X.data), self.mean_[X.indices], X.data)
-        return X
 
     def _features(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self._impute(self._check(X, reset=False))
-
-    def _scores(self, X: Any) -> np.ndarray:
-        X = self._features(X)
-        return self.model_.scores(X)
+        return imputed(checked_features(self, X, reset=False), self.labeller_.means)
 
     def _scores_and_labels(self, X: Any, Y: Any) -> tuple[np.ndarray, np.ndarray]:
-        scores = self._scores(X)
-        if isinstance(Y, pd.DataFrame) and self.label_names_ not in (None, tuple(map(str, Y.columns))):
+        X, labels = self._features(X), checked_labels(Y, self.label_names_)
+        check_same_rows(X, labels)
+        if labels.shape[1] != len(self.learned_):
+            raise DataError(f"The model has {len(self.learned_)} labels, but Y has {labels.shape[1]}.")
+        positions = tuple(map(str, range(len(self.learned_))))
+        named = isinstance(Y, pd.DataFrame) and (self.label_names_ != positions or set(labels.names) == set(positions))
+        if named and labels.names != self.label_names_:
             raise DataError("The label columns must be those of the fit, in the same order.")
-        Y = self._labels(Y, len(scores))
-        if Y.shape[1] != len(self.learned_):
-            raise DataError(f"The model has {len(self.learned_)} labels, but Y has {Y.shape[1]}.")
-        return scores, Y
+        return self.model_.scores(X), labels.dense()
 
     def _shaped(self, values: np.ndarray) -> np.ndarray:
-        return values[:, 0] if self._one_label else values
-
-    def _widen(self, values: np.ndarray, default: float) -> np.ndarray:
-        """With columns for the labels that stayed out of the fit."""
-        wide = np.full((len(values), len(self.learned_)), default, dtype=float)
-        wide[:, self.learned_] = values
-        return wide
+        return values[:, 0] if self._one_column else values
 
     def _validation_rows(self, Y: np.ndarray, groups: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         seed = check_random_state(self.random_state).randint(2**31)
@@ -186,8 +241,15 @@ class Completer(MultiOutputMixin, BaseEstimator):
         return rows[train], rows[valid]
 
 
-def _shape(Y: Any) -> tuple[int, ...]:
-    return Y.shape if hasattr(Y, "shape") else np.asarray(Y, object).shape
+def imputed(X: Any, means: np.ndarray) -> Any:
+    """`X` with each missing value as its feature's mean."""
+    if not np.isnan(X.sum()):
+        return X
+    if not sparse.issparse(X):
+        return np.where(np.isnan(X), means, X)
+    X = X.copy()
+    X.data = np.where(np.isnan(X.data), means[X.indices], X.data)
+    return X
 
 
 def _feature_means(X: Any) -> np.ndarray:

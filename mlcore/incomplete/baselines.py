@@ -1,14 +1,16 @@
 """The methods that ILDLR is compared with. A setting left as None is tuned on validation rows."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from mlcore.evaluation.goals import Goal
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.gaussian import minimise_over
-from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, known_rate, ridge_grid
+from mlcore.incomplete.tuning import Grid, Linear, ValidationRows, climb, known_rate, ridge_grid
 
 
 class Baseline(Completer):
@@ -17,10 +19,10 @@ class Baseline(Completer):
     def _grids(self, basis: Basis) -> dict[str, Grid]:
         return {"ridge": ridge_grid(basis)}
 
-    def _solve(self, basis: Basis, Y: np.ndarray, start: Any, *_: Any, **settings: Any) -> Linear:
-        raise NotImplementedError
+    @abstractmethod
+    def _solve(self, basis: Basis, Y: np.ndarray, start: Any, *_: Any, **settings: Any) -> Linear: ...
 
-    def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Linear]:
+    def _tune(self, basis: Basis, Y: np.ndarray, validation: ValidationRows) -> tuple[dict[str, float], Linear]:
         grids = {name: grid.unless(getattr(self, name, None)) for name, grid in self._grids(basis).items()}
         return climb(grids, lambda start, **settings: self._solve(basis, Y, start, **settings), validation)
 
@@ -28,12 +30,21 @@ class Baseline(Completer):
         return self._solve(basis, Y, start, **self.settings_)
 
 
-class BinaryRelevance(Baseline):
-    """Ridge regression of each label on the rows where it is known."""
+class RidgePerLabel(Baseline):
+    """Ridge regression of each label on the rows where it is known: binary relevance, or BR.
 
-    def __init__(self, ridge: float | None = None, random_state: Any = 0) -> None:
+    Parameters
+    ----------
+    ridge : float, optional
+        The penalty on the weights. None tunes it.
+    random_state, goal
+        As for `ILDLR`.
+    """
+
+    def __init__(self, ridge: float | None = None, random_state: Any = 0, goal: Goal = "micro_f1") -> None:
         self.ridge = ridge
         self.random_state = random_state
+        self.goal = goal
 
     def _solve(self, basis: Basis, Y: np.ndarray, start: Linear | None, ridge: float) -> Linear:
         # A cell that equals its own prediction has no pull, so all labels can share one factorisation.
@@ -48,7 +59,10 @@ class BinaryRelevance(Baseline):
         return _ridge(basis, Y, ridge)
 
 
-class BlankMeansNo(BinaryRelevance):
+BinaryRelevance = RidgePerLabel
+
+
+class BlankMeansNo(RidgePerLabel):
     """Ridge regression with every unknown label taken as off: the common mistake."""
 
     def _solve(self, basis: Basis, Y: np.ndarray, start: Linear | None, ridge: float) -> Linear:
@@ -58,13 +72,25 @@ class BlankMeansNo(BinaryRelevance):
 class CPLST(Baseline):
     """Conditional principal label space transformation (Chen and Lin, 2012). Unknown labels enter as 0.
 
-    Ridge regression within the `share` of the label space that the features predict best.
+    Ridge regression within the part of the label space that the features predict best.
+
+    Parameters
+    ----------
+    ridge : float, optional
+        The penalty on the weights. None tunes it.
+    share : float, optional
+        That part's share of the dimensions. None tunes it.
+    random_state, goal
+        As for `ILDLR`.
     """
 
-    def __init__(self, ridge: float | None = None, share: float | None = None, random_state: Any = 0) -> None:
+    def __init__(
+        self, ridge: float | None = None, share: float | None = None, random_state: Any = 0, goal: Goal = "micro_f1"
+    ) -> None:
         self.ridge = ridge
         self.share = share
         self.random_state = random_state
+        self.goal = goal
 
     def _grids(self, basis: Basis) -> dict[str, Grid]:
         return {"ridge": ridge_grid(basis), "share": Grid([0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0], 1.0, scan=True)}
@@ -92,7 +118,16 @@ class Enriched(Linear):
 class FastTag(Baseline):
     """Fast image tagging (Chen, Zheng and Weinberger, 2013). Unknown labels enter as 0.
 
-    Minimises ‖YB − XW − b‖² + ridge ‖W‖² + alpha E‖Y − ỸB‖², where Ỹ is Y under `dropout`.
+    Minimises ‖YB − XW − b‖² + ridge ‖W‖² + alpha E‖Y − ỸB‖², where Ỹ is Y under dropout.
+
+    Parameters
+    ----------
+    ridge : float, optional
+        The penalty on the weights. None tunes it.
+    alpha, dropout : float, optional
+        The weight of the last term, and the chance that a label is dropped. None tunes them.
+    random_state, goal
+        As for `ILDLR`.
     """
 
     def __init__(
@@ -101,11 +136,13 @@ class FastTag(Baseline):
         alpha: float | None = None,
         dropout: float | None = None,
         random_state: Any = 0,
+        goal: Goal = "micro_f1",
     ) -> None:
         self.ridge = ridge
         self.alpha = alpha
         self.dropout = dropout
         self.random_state = random_state
+        self.goal = goal
 
     def _grids(self, basis: Basis) -> dict[str, Grid]:
         return {

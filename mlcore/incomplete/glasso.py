@@ -24,8 +24,8 @@ def graphical_lasso(
 ) -> np.ndarray:
     """The sparse precision that minimises `lasso_cost`, to a duality gap of `tol` per variable.
 
-    It takes soft-thresholded gradient steps of Barzilai-Borwein length. scikit-learn's solver has no warm start and
-    loops over the variables in Python.
+    It takes soft-thresholded gradient steps of Barzilai-Borwein length. scikit-learn's solver fails on labels that
+    repeat or imply each other, as `python -m benchmarks.incomplete glasso` shows.
     """
     if penalty == 0:
         return _inverse(covariance)

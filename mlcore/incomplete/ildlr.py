@@ -9,20 +9,21 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mlcore.data.errors import DataError
+from mlcore.evaluation.goals import Goal
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.gaussian import fill, leave_each_out, pairwise_covariance
 from mlcore.incomplete.glasso import graphical_lasso
 from mlcore.incomplete.patterns import Patterns
 from mlcore.incomplete.solver import (
-    Priors,
+    Penalties,
     label_precision,
     latent_scatter,
     regress,
     solve,
     weight_scatter,
 )
-from mlcore.incomplete.tuning import Grid, Linear, Validation, climb, known_rate, ridge_grid
+from mlcore.incomplete.tuning import Grid, Linear, ValidationRows, climb, known_rate, ridge_grid
 from mlcore.learners.linalg import dense
 from mlcore.runtime.progress import step
 
@@ -59,7 +60,7 @@ class Gaussian(Linear):
 
 
 @dataclass(frozen=True)
-class Explanation:
+class ScoreParts:
     """A cell's score as a sum: the label's usual rate, what each feature adds, and what each other label adds."""
 
     usual: float
@@ -77,16 +78,40 @@ class ILDLR(Completer):
     Latent labels are normal around a linear function of the features, with a sparse precision Θ that holds the direct
     relations between labels. A second sparse precision Φ ties the labels' weights together.
 
-    lambda0: precision of the noise between latent and observed labels.
-    lambda1, lambda2: trace and l1 priors on Θ, per row. None tunes λ1 and takes λ2 = λ1 / 10.
-    beta1, beta2: trace and l1 priors on Φ, per feature; 1 / β1 is the ridge strength. None tunes β1 and takes
-        β2 = β1 / 100.
-    kinship: how far, from 0 to 1, labels that go together are expected to have like weights. 0 is the paper's prior.
-    tol, max_iter: stop once the steps over Θ and Φ gain less than `tol` per known cell; warn after `max_iter` rounds.
+    Parameters
+    ----------
+    lambda0 : float, default=50
+        The precision of the noise between latent and observed labels.
+    lambda1, lambda2 : float, optional
+        The trace and l1 priors on Θ, per row. None tunes λ1 and takes λ2 = λ1 / 10.
+    beta1, beta2 : float, optional
+        The trace and l1 priors on Φ, per feature; 1 / β1 is the ridge strength. None tunes β1 and takes β2 = β1 / 100.
+    kinship : float, default=0.75
+        How far, from 0 to 1, labels that go together are expected to have like weights. 0 is the paper's prior.
+    tol : float, default=0.005
+        The fit stops once the steps over Θ and Φ gain less than this per known cell.
+    max_iter : int, default=50
+        The fit stops with a warning after this many rounds.
+    random_state : int, RandomState or None, default=0
+        Chooses the validation rows.
+    goal : str, default="micro_f1"
+        The metric that the threshold of `predict` is tuned for.
 
-    After `fit`, besides the attributes of `Completer`: `theta_`, `phi_` and Φ's prior `centre_`, over the labels in
-    `learned_`; the objective after each round in `objective_history_`, `n_iter_` and `converged_`.
+    Attributes
+    ----------
+    theta_, phi_, centre_ : ndarray
+        Θ, Φ and the centre of Φ's prior, over the labels in `learned_`.
+    objective_history_ : ndarray of shape (n_iter_,)
+        The objective after each round.
+    n_iter_ : int
+    converged_ : bool
 
+    See Also
+    --------
+    mlcore.incomplete.base.Completer : The other attributes.
+
+    Examples
+    --------
     >>> X, Y = np.zeros((41, 1)), [[0, 0], [1, 1]] * 20 + [[1, np.nan]]
     >>> ILDLR().fit(X, Y).complete(X, Y)[-1].round()
     array([1., 1.])
@@ -105,6 +130,7 @@ class ILDLR(Completer):
         tol: float = 0.005,
         max_iter: int = 50,
         random_state: Any = 0,
+        goal: Goal = "micro_f1",
     ) -> None:
         self.lambda0 = lambda0
         self.lambda1 = lambda1
@@ -115,35 +141,57 @@ class ILDLR(Completer):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.goal = goal
 
-    def explain(self, x: Any, y: Any, label: int) -> Explanation:
-        """Why one row's label at this position gets the score that `reconsider` gives it. `x` is a table of one row."""
+    def explain(self, x: Any, y: Any, label: int) -> ScoreParts:
+        """Why one cell gets the score that `reconsider` gives it.
+
+        Parameters
+        ----------
+        x : array, sparse matrix or DataFrame of shape (1, features)
+        y : array of shape (labels,)
+            The row's labels: 1, 0 or NaN.
+        label : int
+            The position of the cell's label.
+
+        Returns
+        -------
+        ScoreParts
+        """
         scores, Y = self._scores_and_labels(x, np.reshape(y, (1, -1)))
         parts = np.zeros(len(self.learned_))
         if not self.learned_[label]:
-            return Explanation(self.base_rate_, np.zeros(self.n_features_in_), parts)
+            return ScoreParts(self.labeller_.base_rate, np.zeros(self.n_features_in_), parts)
         model, columns = self.model_, np.flatnonzero(self.learned_)
         j, surprise = np.searchsorted(columns, label), Y[0, columns] - scores[0]
         others = np.flatnonzero(~np.isnan(surprise) & (columns != label))
         slopes = np.linalg.solve(model.covariance[np.ix_(others, others)], model.covariance[others, j])
         parts[columns[others]] = slopes * surprise[others]
-        usual = float(self.mean_ @ model.weights[:, j] + model.intercept[j])
-        unusual = np.ravel(dense(self._features(x))) - self.mean_
-        return Explanation(usual, unusual * model.weights[:, j], parts)
+        usual = float(self.labeller_.means @ model.weights[:, j] + model.intercept[j])
+        unusual = np.ravel(dense(self._features(x))) - self.labeller_.means
+        return ScoreParts(usual, unusual * model.weights[:, j], parts)
 
     def partial_correlations(self) -> np.ndarray:
-        """Labels × labels: how two labels go together given the features and all other labels. 0 where Θ is 0."""
+        """How two labels go together, given the features and all other labels.
+
+        Returns
+        -------
+        ndarray of shape (labels, labels)
+            From −1 to 1, and 0 where Θ is 0.
+        """
         root = np.sqrt(np.diag(self.theta_))
         values = np.zeros((len(self.learned_),) * 2)
         values[np.ix_(self.learned_, self.learned_)] = -self.theta_ / np.outer(root, root)
         np.fill_diagonal(values, 0)
         return values
 
-    def _priors(self, rows: int, doubt: float, beta1: float) -> Priors:
+    def _priors(self, rows: int, doubt: float, beta1: float) -> Penalties:
         """Unless it is given, λ1 weighs as much as `doubt` rows."""
         lambda1 = max(doubt / rows, LEAST_FLOOR) if self.lambda1 is None else self.lambda1
         lambda2 = THETA_SPARSITY * lambda1 if self.lambda2 is None else self.lambda2
-        return Priors(self.lambda0, lambda1, lambda2, beta1, PHI_SPARSITY * beta1 if self.beta2 is None else self.beta2)
+        return Penalties(
+            self.lambda0, lambda1, lambda2, beta1, PHI_SPARSITY * beta1 if self.beta2 is None else self.beta2
+        )
 
     def _centre(self, precision: np.ndarray) -> np.ndarray:
         """Around the identity, the prior would shrink most the label combinations that vary most."""
@@ -157,7 +205,7 @@ class ILDLR(Completer):
         if not 0 <= self.kinship <= 1:
             raise DataError(f"kinship must be from 0 to 1, not {self.kinship}.")
 
-    def _tune(self, basis: Basis, Y: np.ndarray, validation: Validation) -> tuple[dict[str, float], Gaussian]:
+    def _tune(self, basis: Basis, Y: np.ndarray, validation: ValidationRows) -> tuple[dict[str, float], Gaussian]:
         """Two rounds of J: the first chooses β1 and the second λ1. Candidates share each round's costly inverses."""
         self._check_parameters()
         known, rate = ~np.isnan(Y), known_rate(Y)

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from mlcore.evaluation.goals import Goal
 from mlcore.incomplete.baselines import Baseline
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.tuning import Grid, Linear, ridge_grid
@@ -18,11 +19,14 @@ MAX_STEPS = 2_000
 
 
 @dataclass(frozen=True)
-class Ranking(Linear):
+class Squashed(Linear):
     """Only differences within a row are learned, so scores are squashed to between 0 and 1."""
 
     def scores(self, X: Any) -> np.ndarray:
         return expit(super().scores(X))
+
+    def for_new_rows(self) -> Linear:
+        return self
 
 
 class RankingLoss:
@@ -58,21 +62,36 @@ class RankingLoss:
 class MLRGL(Baseline):
     """Minimises ridge ‖W‖² / 2 plus the `RankingLoss` of linear scores. Unknown labels count as not on.
 
-    `ridge` is the paper's 1 / C. L-BFGS stops when a step gains less than `tol` of the objective.
+    Parameters
+    ----------
+    ridge : float, optional
+        The paper's 1 / C. None tunes it.
+    smoothing : float, default=0.1
+        The width over which the loss's corner is rounded.
+    tol : float, default=1e-4
+        L-BFGS stops when a step gains less than this share of the objective.
+    random_state, goal
+        As for `ILDLR`.
     """
 
     def __init__(
-        self, ridge: float | None = None, smoothing: float = 0.1, tol: float = 1e-4, random_state: Any = 0
+        self,
+        ridge: float | None = None,
+        smoothing: float = 0.1,
+        tol: float = 1e-4,
+        random_state: Any = 0,
+        goal: Goal = "micro_f1",
     ) -> None:
         self.ridge = ridge
         self.smoothing = smoothing
         self.tol = tol
         self.random_state = random_state
+        self.goal = goal
 
     def _grids(self, basis: Basis) -> dict[str, Grid]:
         return {"ridge": Grid.around(8 * ridge_grid(basis).first, 2.0, 14)}
 
-    def _solve(self, basis: Basis, Y: np.ndarray, start: Linear | None, ridge: float) -> Ranking:
+    def _solve(self, basis: Basis, Y: np.ndarray, start: Linear | None, ridge: float) -> Squashed:
         on = Y == 1
         loss = RankingLoss(on, self.smoothing)
         design = np.column_stack([basis.scores, np.ones(len(Y), Y.dtype)])
@@ -92,4 +111,4 @@ class MLRGL(Baseline):
         options = {"ftol": self.tol, "gtol": 1e-9, "maxcor": 5, "maxiter": MAX_STEPS}
         found = minimize(objective, first.ravel(), jac=True, method="L-BFGS-B", options=options)
         weights = (found.x.reshape(unit.shape) * unit).astype(Y.dtype)
-        return Ranking(weights[:-1], weights[-1])
+        return Squashed(weights[:-1], weights[-1])

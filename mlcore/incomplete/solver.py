@@ -16,7 +16,7 @@ from mlcore.runtime.progress import report
 
 
 @dataclass(frozen=True)
-class Priors:
+class Penalties:
     """The five priors. λ1 and λ2 are per row, β1 and β2 per feature, so that they suit any size of data."""
 
     lambda0: float
@@ -27,7 +27,7 @@ class Priors:
 
 
 @dataclass(frozen=True)
-class Regression:
+class WeightStep:
     """W and b; the labels with conditional means in their unknown cells; and what W and b leave of those."""
 
     weights: np.ndarray
@@ -38,7 +38,7 @@ class Regression:
 
 @dataclass(frozen=True)
 class Solution:
-    regression: Regression
+    regression: WeightStep
     theta: np.ndarray
     phi: np.ndarray
     history: list[float]
@@ -52,7 +52,7 @@ def label_precision(theta: np.ndarray, lambda0: float) -> np.ndarray:
 
 def regress(
     basis: Basis, labels: np.ndarray, known: np.ndarray, precision: np.ndarray, phi: np.ndarray, tol: float
-) -> Regression:
+) -> WeightStep:
     """The step over Z, W, b and the unknown cells, starting from their values in `labels`.
 
     W and b have a closed form for any filling of the unknown cells, which leaves a quadratic in those cells alone.
@@ -63,12 +63,12 @@ def regress(
     forward, back = (precision @ turn).astype(dtype), turn.T.astype(dtype)
     precision = precision.astype(dtype)
 
-    def fit(values: np.ndarray) -> Regression:
+    def fit(values: np.ndarray) -> WeightStep:
         intercept = values.mean(axis=0, dtype=float).astype(dtype)
         residuals = values - intercept
         weights = (scores.T @ residuals @ forward * gain) @ back
         residuals -= scores @ weights
-        return Regression(weights, intercept, values, residuals)
+        return WeightStep(weights, intercept, values, residuals)
 
     if known.all():
         return fit(labels)
@@ -91,7 +91,7 @@ def solve(
     basis: Basis,
     labels: np.ndarray,
     known: np.ndarray,
-    priors: Priors,
+    priors: Penalties,
     centre: np.ndarray,
     theta: np.ndarray,
     phi: np.ndarray,

@@ -33,6 +33,10 @@ class Linear:
         """As `given`, but each known cell too is scored, from the rest of its row."""
         return scores
 
+    def for_new_rows(self) -> "Linear":
+        """Only what `scores` needs."""
+        return Linear(self.weights, self.intercept)
+
     def on_features(self, basis: Basis) -> Self:
         """This model on the axes of `basis`, as one on the features."""
         weights = basis.axes @ self.weights
@@ -47,7 +51,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Validation:
+class ValidationRows:
     """The rows that no candidate is fitted on."""
 
     features: np.ndarray
@@ -99,7 +103,7 @@ def ridge_grid(basis: Basis) -> Grid:
     return Grid.around(2 * (basis.spectrum.sum() / len(basis.scores) or 1.0), 2.0, 14)
 
 
-def climb(grids: Mapping[str, Grid], fit: Callable[..., M], validation: Validation) -> tuple[dict[str, float], M]:
+def climb(grids: Mapping[str, Grid], fit: Callable[..., M], validation: ValidationRows) -> tuple[dict[str, float], M]:
     """Move one setting at a time along its grid while the validation quality improves.
 
     `fit(start, **settings)` is given the best model so far, if any, to start from.

@@ -9,37 +9,26 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 from mlcore import ILDLR, DataError, load_sample
 from mlcore.evaluation.metrics import pooled_average_precision
 from mlcore.incomplete import basis
-from mlcore.incomplete.baselines import CPLST, BinaryRelevance, BlankMeansNo, FastTag
+from mlcore.incomplete.baselines import CPLST, BlankMeansNo, FastTag, RidgePerLabel
 from mlcore.incomplete.masks import random_cells
 from mlcore.incomplete.mlrgl import MLRGL
 from mlcore.runtime.progress import Cancelled, Monitor, watching
 from tests.incomplete.planted import correlated_labels
 
-METHODS = [ILDLR, BinaryRelevance, BlankMeansNo, CPLST, FastTag, MLRGL]
+METHODS = [ILDLR, RidgePerLabel, BlankMeansNo, CPLST, FastTag, MLRGL]
 X, TRUTH, Y = correlated_labels()
-NOT_LABELS = "Its targets are 1 and 2, and a label must be 1, 0 or NaN."
-EXCEPTIONS = {"check_estimators_dtypes": NOT_LABELS, "check_fit2d_1feature": NOT_LABELS}
 
 
 def recovery(model, X, truth, shown):
     return pooled_average_precision(np.where(np.isnan(shown), truth, np.nan), model.fit(X, shown).complete(X, shown))
 
 
-@pytest.mark.parametrize("method", [ILDLR, BinaryRelevance])
-def test_scikit_learn_conventions(method):
-    results = check_estimator(method(), on_fail=None, on_skip=None)
-    failures = {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"}
-    assert set(failures) == set(EXCEPTIONS), failures
-    assert len(results) > 30
-
-
 def test_label_relations_recover_more_than_features_alone():
-    assert recovery(ILDLR(), X, TRUTH, Y) > recovery(BinaryRelevance(), X, TRUTH, Y) + 0.05
+    assert recovery(ILDLR(), X, TRUTH, Y) > recovery(RidgePerLabel(), X, TRUTH, Y) + 0.05
 
 
 def test_yeast_is_recovered_in_single_precision_with_a_falling_objective():
@@ -106,8 +95,30 @@ def test_awkward_data_is_completed(method, case):
 def test_blank_rows_and_labels_stay_out_of_the_fit():
     padded = np.pad(Y, ((0, 5), (1, 0)), constant_values=np.nan)
     model = ILDLR().fit(np.vstack([X, 9 * X[:5]]), padded)
-    assert_allclose(model.decision_function(X)[:, 1:], ILDLR().fit(X, Y).decision_function(X))
+    assert_allclose(model.predict_proba(X)[:, 1:], ILDLR().fit(X, Y).predict_proba(X))
     assert not model.predict(X)[:, 0].any()
+
+
+def test_a_label_recorded_only_where_it_is_on_is_learned_with_its_blanks_as_off():
+    only_on, always_on = np.where(TRUTH[:, 0] == 1, 1, np.nan), 0 * Y[:, 1] + 1
+    model = ILDLR().fit(X, np.column_stack([only_on, always_on, Y[:, 1:]]))
+    assert model.on_only_.tolist() == [True] + [False] * 6
+    assert (model.predict(X)[:, 0] == TRUTH[:, 0]).mean() > 0.6
+    assert model.predict(X)[:, 1].all()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_labeller_alone_labels_new_rows(method):
+    model, gappy = method().fit(X, np.column_stack([Y, np.nan * Y[:, 0]])), np.where(X > 1.5, np.nan, X)
+    assert np.array_equal(model.labeller_.predict(gappy).on, model.decision_function(gappy) > 0)
+    assert set(vars(model.labeller_.linear)) == {"weights", "intercept"}
+
+
+def test_tag_lists_are_completed_in_the_order_of_the_fit():
+    tags = [["abcdef"[j] for j in np.flatnonzero(row)] for row in TRUTH]
+    filled = ILDLR().fit(X, tags).complete(X[:2], [["f", "b"], None])
+    assert filled[0].tolist() == [0, 1, 0, 0, 0, 1]
+    assert_allclose(filled[1], ILDLR().fit(X, TRUTH).complete(X[1:2], np.full((1, 6), np.nan))[0])
 
 
 def test_a_duplicate_label_fills_its_twin():
@@ -164,8 +175,9 @@ def test_a_fit_can_be_cancelled_midway():
     ("call", "message"),
     [
         (lambda: ILDLR().fit(X, Y * np.nan), "No label is known"),
+        (lambda: ILDLR().fit(X, np.where(TRUTH == 1, 1, np.nan)), "Read the blanks as off"),
         (lambda: ILDLR().fit(X, Y * 2), "must be 1, 0 or NaN"),
-        (lambda: ILDLR().fit(X, Y[1:]), "300 rows of features but 299"),
+        (lambda: ILDLR().fit(X, Y[1:]), "300 rows, but Y has 299"),
         (lambda: ILDLR().fit(X, sparse.csr_array((300, 5000))), "up to 1,000 labels"),
         (lambda: ILDLR(lambda1=0).fit(X, Y), "lambda1 must be above 0"),
         (lambda: ILDLR().fit(X, Y).complete(X, Y[:, 1:]), "has 6 labels"),

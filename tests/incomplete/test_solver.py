@@ -11,10 +11,10 @@ from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.gaussian import fill, leave_each_out
 from mlcore.incomplete.glasso import graphical_lasso
 from mlcore.incomplete.patterns import Patterns
-from mlcore.incomplete.solver import Priors, label_precision, latent_scatter, regress, solve
+from mlcore.incomplete.solver import Penalties, label_precision, latent_scatter, regress, solve
 from tests.incomplete.planted import correlated_labels
 
-PRIORS = Priors(lambda0=10, lambda1=0.05, lambda2=0.01, beta1=0.2, beta2=0.01)
+PRIORS = Penalties(lambda0=10, lambda1=0.05, lambda2=0.01, beta1=0.2, beta2=0.01)
 
 
 def prior_terms(rows, features, W, theta, phi, priors):
@@ -62,7 +62,7 @@ def best_precision(cost, size):
 def test_the_objective_never_rises(seed, tol):
     rng = np.random.default_rng(seed)
     X, _, Y = correlated_labels(rng.integers(8, 60), rng.integers(1, 30), rng.integers(1, 9), rng.random() * 0.8, seed)
-    priors = Priors(*10.0 ** rng.uniform([0, -3, -4, -3, -4], [2, 0, -1, 1, -1]))
+    priors = Penalties(*10.0 ** rng.uniform([0, -3, -4, -3, -4], [2, 0, -1, 1, -1]))
     found = solved(X, Y, priors, tol, 15)[1]
     assert np.diff(found.history).max() < 1e-8
     assert np.array_equal(found.theta, found.theta.T)
@@ -119,7 +119,7 @@ def test_a_planted_sparse_theta_is_found():
     X = rng.normal(size=(3000, 4))
     Y = X @ rng.normal(size=(4, 7)) + rng.multivariate_normal(np.zeros(7), inv(planted), len(X))
     Y[rng.random(Y.shape) < 0.3] = np.nan
-    theta = solved(X, Y, Priors(1e3, 1e-3, 0.03, 100, 0), 1e-5)[1].theta
+    theta = solved(X, Y, Penalties(1e3, 1e-3, 0.03, 100, 0), 1e-5)[1].theta
     assert np.array_equal(np.abs(theta) > 0.1, planted != 0)
     assert (theta == 0).sum() >= 4
     assert_allclose(theta, planted, atol=0.15)

@@ -1,10 +1,10 @@
 """What a user has decided on the Clean labels page."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from mlcore.runtime.settings import Settings
+from mlcore.runtime.settings import Handiwork, Settings
 
 MOST_DECISIONS = 200_000
 Suspect = Literal["blank", "forgotten", "wrong"]
@@ -38,9 +38,13 @@ class Mends(Settings):
 class CleaningSettings(Settings):
     """pending: decisions that are not yet applied. skipped: (row, label) pairs; the label of a whole row is ""."""
 
-    applied: Mends = Mends()
-    pending: tuple[Decision, ...] = Field(default=(), max_length=MOST_DECISIONS)
-    skipped: tuple[tuple[str, str], ...] = Field(default=(), max_length=MOST_DECISIONS)
+    applied: Annotated[Mends, Handiwork("the mended labels")] = Mends()
+    pending: Annotated[tuple[Decision, ...], Handiwork("the label decisions")] = Field(
+        default=(), max_length=MOST_DECISIONS
+    )
+    skipped: Annotated[tuple[tuple[str, str], ...], Handiwork("the skipped suggestions")] = Field(
+        default=(), max_length=MOST_DECISIONS
+    )
 
     # These change only what the queue shows.
     show: Suspect | Literal["all", "unlabelled"] = "all"

@@ -41,7 +41,7 @@ def believed_rates(problem: Problem, share: float) -> tuple[pd.Series, str]:
 def told_cell(recovery: Recovery) -> Cell:
     """The hidden cell, truly on, that its row's known labels raise most, in a row where few others are hidden."""
     labels = recovery.labels
-    raised = recovery.scores - recovery.model.decision_function(recovery.X)
+    raised = recovery.scores - recovery.model.labeller_.predict(recovery.X).scores
     merit = np.where(labels.answers == 1, raised - labels.scored.sum(axis=1, keepdims=True), -np.inf)
     i, j = np.unravel_index(merit.argmax(), merit.shape)
     return recovery.row_names[i], recovery.label_names[j]

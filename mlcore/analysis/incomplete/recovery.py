@@ -108,7 +108,7 @@ def window(recovery: Recovery, first_row: int, label: str | None = None, size: i
     columns = np.sort(np.argsort(-weight, kind="stable")[:WINDOW_LABELS])
     inferred = labels.scored[rows] | np.isnan(labels.shown[rows])
     recovered = np.where(inferred, recovery.on[rows], labels.shown[rows])
-    from_labels = recovery.scores[rows] - recovery.model.decision_function(recovery.X[rows])
+    from_labels = recovery.scores[rows] - recovery.model.labeller_.predict(recovery.X[rows]).scores
     tables = labels.truth[rows], labels.shown[rows], recovered, inferred, recovery.scores[rows], from_labels
     names = recovery.row_names[rows], recovery.label_names[columns]
     return Window(*(pd.DataFrame(table[:, columns], *names) for table in tables))
@@ -130,7 +130,7 @@ def reasons(recovery: Recovery, cell: Cell) -> Reasons:
     if rest := len(others) - named:
         parts[counted(rest, "other label")] = others.iloc[named:].sum()
 
-    cut = model.blank_cut_.value
+    cut = model.blank_threshold_
     said = "on" if found.score > cut else "off"
     scores = "scores" if np.isnan(shown[j]) else "would, if blank, score"
     finding = (

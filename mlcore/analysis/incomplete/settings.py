@@ -1,10 +1,10 @@
 """What a user has decided on the Missing labels page."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlcore.runtime.settings import Settings
+from mlcore.runtime.settings import Handiwork, Settings
 
 MaskKind = Literal["cells", "paper", "positives", "labels", "rows", "none"]
 Kind = Literal["ildlr", "br", "blank_no", "cplst", "fasttag", "mlrgl"]
@@ -17,7 +17,7 @@ class Mask(Settings):
     kind: MaskKind = "cells"
     share: float = Field(default=0.5, ge=0.0, le=0.9)
     k: int = Field(default=1, ge=1, le=3)
-    cells: tuple[Cell, ...] = Field(default=(), max_length=10_000)
+    cells: Annotated[tuple[Cell, ...], Handiwork("the cells hidden by hand")] = Field(default=(), max_length=10_000)
 
 
 class Priors(Settings):
@@ -35,8 +35,8 @@ class IncompleteSettings(Settings):
     mask: Mask = Mask()
     priors: Priors = Priors()
     baselines: tuple[Kind, ...] = ("br", "blank_no", "fasttag", "cplst")
-    accepted: tuple[Cell, ...] = Field(default=(), max_length=100_000)
-    rejected: tuple[Cell, ...] = Field(default=(), max_length=100_000)
+    accepted: Annotated[tuple[Cell, ...], Handiwork("the label decisions")] = Field(default=(), max_length=100_000)
+    rejected: Annotated[tuple[Cell, ...], Handiwork("the label decisions")] = Field(default=(), max_length=100_000)
 
     # These change only the view.
     first_row: int = Field(default=1, ge=1)

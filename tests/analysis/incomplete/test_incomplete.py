@@ -47,7 +47,7 @@ def test_hidden_values_and_test_rows_cannot_reach_the_fit(kind):
         method.fit(problem, train).model for problem in (FULL, problem_of(np.where(unseen, 1 - TRUTH, TRUTH)))
     )
     assert np.array_equal(one.coef_, other.coef_)
-    assert (one.cut_, one.blank_cut_) == (other.cut_, other.blank_cut_)
+    assert (one.labeller_.threshold, one.blank_threshold_) == (other.labeller_.threshold, other.blank_threshold_)
 
 
 def test_hidden_positives_become_zeros_and_every_zero_is_scored():
@@ -173,4 +173,3 @@ def test_a_label_that_is_only_ever_ticked_is_not_filled_in_as_on():
     assert "never recorded as off: “a”" in found.findings["blanks"]
     with pytest.raises(DataError, match="read blanks as off"):
         review(problem_of(ticks), Priors())
-    assert "ever recorded as off" in recovery.recover(problem_of(ticks), Mask(), Priors()).finding
