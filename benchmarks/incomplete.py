@@ -17,7 +17,7 @@ from mlcore.analysis.incomplete.recovery import recover
 from mlcore.analysis.incomplete.settings import Mask
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.evaluation.folds import split_off
-from mlcore.incomplete.baselines import CPLST, RidgePerLabel, BlankMeansNo, FastTag
+from mlcore.incomplete.baselines import CPLST, BlankMeansNo, FastTag, RidgePerLabel
 from mlcore.incomplete.masks import random_cells
 from mlcore.incomplete.mlrgl import MLRGL
 from mlcore.runtime.cache import forget
