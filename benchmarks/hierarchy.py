@@ -16,8 +16,8 @@ from mlcore import HierASFC, TopDownClassifier
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.hierarchy.methods import problem_of, training
 from mlcore.hierarchical.branches import branches
-from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, HierMRMR
+from mlcore.hierarchical.global_model import HierarchicalKernelRidge
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
 from mlcore.samples.planted_hierarchy import planted_tree
 

@@ -14,10 +14,10 @@ from .evaluation.hierarchical import hierarchical_f1 as hierarchical_f1
 from .evaluation.hierarchical import tree_induced_error as tree_induced_error
 from .evaluation.metrics import example_accuracy as example_accuracy
 from .evaluation.metrics import flat_scores as flat_scores
-from .hierarchical.ceiling import HierarchicalKernelRidge as HierarchicalKernelRidge
 from .hierarchical.filters import HierFisher as HierFisher
 from .hierarchical.filters import HierMRMR as HierMRMR
 from .hierarchical.filters import RandomFeatures as RandomFeatures
+from .hierarchical.global_model import HierarchicalKernelRidge as HierarchicalKernelRidge
 from .hierarchical.hierasfc import HierASFC as HierASFC
 from .hierarchical.reweighted import HierFSNM as HierFSNM
 from .hierarchical.reweighted import HiRRfamFS as HiRRfamFS

@@ -1,42 +1,43 @@
-"""What the hierarchical classifiers have in common."""
+"""What the hierarchical estimators have in common."""
 
-from abc import abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
 
+from mlcore.data.errors import DataError
+from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
-from mlcore.evaluation.hierarchical import hierarchical_f1
+from mlcore.evaluation.hierarchical import class_columns, row_scores
+from mlcore.learners.estimator import MultiLabelClassifier
 
 
-class HierarchicalClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
-    """`predict` and `decision_function` have the columns of Y, and never put a class above one of its parents."""
+class HierarchicalClassifier(MultiLabelClassifier):
+    """A classifier that never puts a class above one of its parents. Its `score` is the mean hierarchical F1.
 
-    hierarchy_: MatchedHierarchy
+    Results have the columns of Y or, if Y was tag lists, a column for every class in the order of the hierarchy.
 
-    @property
-    def classes_(self) -> np.ndarray:
-        return np.arange(self.hierarchy_.n_columns)
+    Attributes
+    ----------
+    hierarchy_ : MatchedHierarchy
+        The hierarchy, matched to the columns of the results.
+    """
 
-    @abstractmethod
-    def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """`predict` and `decision_function` in one pass."""
+    hierarchy: Any
 
-    def predict(self, X: Any) -> np.ndarray:
-        """1 or 0 for each class, closed upward."""
-        return self.label(X)[0].astype(int)
+    def _training_labels(self, Y: Any) -> Labels:
+        self.hierarchy_, labels = matched_labels(self.hierarchy, Y)
+        return labels
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """A score from 0 to 1 for each class."""
-        return self.label(X)[1]
+    def _score(self, truth: np.ndarray, on: np.ndarray, weights: np.ndarray) -> float:
+        return float(np.average(row_scores(truth, on, self.hierarchy_)["h_f1"], weights=weights))
 
-    def score(self, X: Any, y: Any) -> float:
-        """The mean hierarchical F1."""
-        return hierarchical_f1(y, self.predict(X), self.hierarchy_)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.classifier_tags.multi_label = True
-        tags.target_tags.single_output = tags.classifier_tags.multi_class = False
-        return tags
+def matched_labels(hierarchy: Any, Y: Any) -> tuple[MatchedHierarchy, Labels]:
+    """The hierarchy matched to training labels of any form, and those labels under the names of their classes."""
+    Y = class_columns(Y, hierarchy)
+    labels = Labels.of(Y)
+    if labels.unlabelled.all():
+        raise DataError("No row has a known label, so there is nothing to learn from.")
+    classes = MatchedHierarchy.of(hierarchy, Y)
+    return classes, replace(labels, names=tuple(map(str, classes.names[: labels.shape[1]])))

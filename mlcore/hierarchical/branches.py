@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import validate_data
 
-from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
 
@@ -55,7 +53,7 @@ class Branch:
         return unit.T @ unit, lengths / np.sqrt(max(len(self.rows), 1))
 
 
-def branches(taxonomy: MatchedHierarchy, labels: Labels, nodes: Any = None) -> list[Branch]:
+def branches(classes: MatchedHierarchy, labels: Labels, nodes: Any = None) -> list[Branch]:
     """A Branch for each of `nodes`, by default every inner class, parents first. `labels` must be closed.
 
     A class leaves out the rows where one of its children is unknown. A child that is unknown in all of them is empty.
@@ -70,12 +68,12 @@ def branches(taxonomy: MatchedHierarchy, labels: Labels, nodes: Any = None) -> l
         return found[:-1]
 
     found = []
-    for node in taxonomy.inner if nodes is None else nodes:
-        rows = np.flatnonzero(~labels.unlabelled) if node == taxonomy.root else _rows(on, node)
+    for node in classes.inner if nodes is None else nodes:
+        rows = np.flatnonzero(~labels.unlabelled) if node == classes.root else _rows(on, node)
         place[rows] = np.arange(len(rows))
-        member, known = marks(on, taxonomy.children[node], len(rows)), np.ones(len(rows), bool)
+        member, known = marks(on, classes.children[node], len(rows)), np.ones(len(rows), bool)
         if unknown.nnz:
-            blank = marks(unknown, taxonomy.children[node], len(rows))
+            blank = marks(unknown, classes.children[node], len(rows))
             known &= ~blank[:, ~blank.all(axis=0)].any(axis=1)
         place[rows] = -1
         found.append(Branch(node, rows[known], member[known]))
@@ -84,25 +82,3 @@ def branches(taxonomy: MatchedHierarchy, labels: Labels, nodes: Any = None) -> l
 
 def _rows(cells: sparse.csc_array, column: int) -> np.ndarray:
     return cells.indices[cells.indptr[column] : cells.indptr[column + 1]]
-
-
-def checked_features(estimator: Any, X: Any, reset: bool = True) -> Any:
-    """`X` as a float array or CSR array, with scikit-learn's checks of its columns."""
-    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
-    if not np.isfinite(X.data if sparse.issparse(X) else X).all():
-        raise DataError("X holds NaN or infinity. Fill missing values first, with a SimpleImputer in a Pipeline.")
-    return sparse.csr_array(X) if sparse.issparse(X) else X
-
-
-def checked_training(estimator: Any, X: Any, Y: Any) -> tuple[Any, MatchedHierarchy, Labels]:
-    """What `fit` was given, checked, with the labels matched to `estimator.hierarchy` and closed."""
-    X = checked_features(estimator, X)
-    if Y is None:
-        raise DataError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
-    labels = Labels.of(Y)
-    if labels.shape[0] != X.shape[0]:
-        raise DataError(f"X has {X.shape[0]} rows but Y has {labels.shape[0]}.")
-    if labels.unlabelled.all():
-        raise DataError("No row has a known label, so there is nothing to learn from.")
-    taxonomy = MatchedHierarchy.of(estimator.hierarchy, Y)
-    return X, taxonomy, taxonomy.close(labels)

@@ -22,6 +22,18 @@ class HierFisher(BranchSelector):
 
     Rows that stop at the class are one more group. With several paths per row it is the mean over the children, each
     against the rest.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps.
+
+    Attributes
+    ----------
+    feature_scores_, ranking_, separable_
+        As for every `BranchSelector`.
     """
 
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -31,8 +43,20 @@ class HierFisher(BranchSelector):
 class HierMRMR(BranchSelector):
     """Greedily, the feature with most information on the children less its mean information with those chosen.
 
-    Features are cut into five quantile bins, and children are grouped as in HierFisher. The search covers the 1,000
+    Features are divided into five quantile bins, and children are grouped as in HierFisher. The search covers the 1,000
     most relevant features; the rest follow by relevance. Scores fall evenly from 1 in the order of choice.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps.
+
+    Attributes
+    ----------
+    feature_scores_, ranking_, separable_
+        As for every `BranchSelector`.
     """
 
     def _score(self, X: Any, separable: list[Branch]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -42,7 +66,21 @@ class HierMRMR(BranchSelector):
 
 
 class RandomFeatures(BranchSelector):
-    """The control: each class ranks the features at random."""
+    """The control: each class ranks the features at random.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    feature_scores_, ranking_, separable_
+        As for every `BranchSelector`.
+    """
 
     def __init__(self, hierarchy: Any, *, keep: float = 0.2, random_state: Any = 0) -> None:
         super().__init__(hierarchy, keep=keep)

@@ -16,7 +16,24 @@ FLOOR = 1e-8
 class HierFSNM(BranchSelector):
     """At each class, minimise ‖XW − Y‖₂,₁ + λ‖W‖₂,₁ on centred rows (Nie, Huang, Cai and Ding 2010).
 
-    By default λ is `lam_share` of the smallest that zeroes the weights. A feature scores the norm of its row of W.
+    A feature scores the norm of its row of W.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps.
+    lam : float, optional
+        λ for every class. By default each class takes `lam_share` of the smallest λ that zeroes its weights.
+    lam_share : float, default=0.1
+    max_iter : int, default=30
+        The number of reweighted steps.
+
+    Attributes
+    ----------
+    feature_scores_, ranking_, separable_
+        As for every `BranchSelector`.
     """
 
     def __init__(
@@ -55,6 +72,24 @@ class HiRRfamFS(BranchSelector):
     Children are padded with zeros to one width, so the result depends on their order, which is by name. A DAG's
     parents are averaged. HSIC(A, B) = tr(AAᵀ H BBᵀ H), with H the centring matrix. Each sweep updates the classes in
     turn, each to the minimum given all the others.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps.
+    alpha, beta : float, default=1.0
+        The weights of the parent's term and of the siblings' term.
+    lam : float, default=10.0
+        The weight of the l2,1 penalty.
+    max_iter : int, default=10
+        The number of sweeps.
+
+    Attributes
+    ----------
+    feature_scores_, ranking_, separable_
+        As for every `BranchSelector`.
     """
 
     def __init__(

@@ -11,7 +11,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import DataError, TooLarge
-from mlcore.hierarchical.branches import Branch, branches, checked_training
+from mlcore.hierarchical.base import matched_labels
+from mlcore.hierarchical.branches import Branch, branches
+from mlcore.learners.estimator import check_same_rows, checked_features, require_target
 
 MOST_SCORES = 100_000_000
 MOST_SOLVED_FEATURES = 3000
@@ -21,13 +23,24 @@ MOST_DENSE_CELLS = 200_000_000
 class BranchSelector(SelectorMixin, BaseEstimator):
     """Ranks the features at each inner class by how well they separate its children.
 
-    `hierarchy` is a networkx.DiGraph, parent → child. Features should be on one scale, as a StandardScaler leaves them.
-    As a transformer it passes on every feature that some class keeps; `keep` can change after `fit`.
+    Features should be on one scale, as a StandardScaler leaves them. As a transformer it passes on every feature that
+    some class keeps.
 
-    Fitted attributes, each with a row per inner class:
-        feature_scores_: DataFrame, inner classes × features; higher is better.
-        ranking_: the feature positions, best first.
-        separable_: Series, false for a class with nothing to separate, whose ranking means nothing.
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    keep : float, default=0.2
+        The share of the features that each class keeps. It can change after `fit`.
+
+    Attributes
+    ----------
+    feature_scores_ : DataFrame of shape (inner classes, features)
+        Higher is better.
+    ranking_ : ndarray of shape (inner classes, features)
+        The feature positions, best first.
+    separable_ : Series of shape (inner classes,)
+        False for a class with nothing to separate, whose ranking means nothing.
     """
 
     def __init__(self, hierarchy: Any, *, keep: float = 0.2) -> None:
@@ -35,15 +48,29 @@ class BranchSelector(SelectorMixin, BaseEstimator):
         self.keep = keep
 
     def fit(self, X: Any, y: Any) -> Self:
-        """`y` has a column per class: 1, 0 or NaN for unknown."""
-        X, self.hierarchy_, labels = checked_training(self, X, y)
+        """Rank the features at every inner class.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (rows, features)
+        y : array, sparse matrix or DataFrame of shape (rows, classes), or list of tag lists
+            Cells are 1, 0 or NaN for unknown.
+
+        Returns
+        -------
+        self
+        """
+        require_target(self, y)
+        X = checked_features(self, X, reset=True)
+        self.hierarchy_, labels = matched_labels(self.hierarchy, y)
+        check_same_rows(X, labels)
         inner = self.hierarchy_.inner
         if len(inner) * X.shape[1] > MOST_SCORES:
             raise DataError(
                 f"{len(inner):,} inner classes × {X.shape[1]:,} features is over the limit of {MOST_SCORES:,} scores. "
                 "Use fewer features or a part of the hierarchy."
             )
-        found = branches(self.hierarchy_, labels)
+        found = branches(self.hierarchy_, self.hierarchy_.close(labels))
         separable = np.array([branch.separable for branch in found])
         scores = np.zeros((len(inner), X.shape[1]))
         self.ranking_ = np.tile(np.arange(X.shape[1], dtype=np.int32), (len(inner), 1))

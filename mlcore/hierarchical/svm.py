@@ -1,9 +1,11 @@
 """Linear SVMs for all the children of a class at once."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from mlcore.learners.linalg import dense
@@ -18,7 +20,8 @@ STEPS = 100
 def fit_svms(X: Any, member: np.ndarray, C: float) -> LinearModel:
     """The optimum of scikit-learn's `LinearSVC(C=C)` for each column of `member` against the rest.
 
-    On few features, Newton's method on matrix products finds it several times faster than liblinear.
+    On few features, Newton's method on matrix products finds it several times faster than liblinear. Either way,
+    running out of iterations gives a ConvergenceWarning.
     """
     n_rows, n_features = X.shape
     if n_features > NEWTON_FEATURES or max(n_rows, member.shape[1] * n_features) * n_features > NEWTON_CELLS:
@@ -56,10 +59,12 @@ def _newton(Z: np.ndarray, signs: np.ndarray, penalty: float) -> np.ndarray:
             new[worse], new_slack[worse] = (new[worse] + W[worse]) / 2, (new_slack[worse] + slack[worse]) / 2
         found[left] = new
         if not going.any():
-            break
+            return found
         left, hessian, signs, W, slack, was = (part[going] for part in (left, hessian, signs, new, new_slack, inside))
         inside = slack > 0
         for matrix, entered, gone in zip(hessian, inside & ~was, was & ~inside, strict=True):
             added, removed = Z[entered], Z[gone]
             matrix += added.T @ added - removed.T @ removed
+    message = f"A linear SVM stopped short of its optimum after {STEPS} steps. Scale the features, or lower C."
+    warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return found

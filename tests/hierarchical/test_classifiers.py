@@ -5,17 +5,19 @@ import pytest
 from hiclass import LocalClassifierPerParentNode
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from mlcore import DataError, HierASFC, TopDownClassifier, read_dataset
+from mlcore import DataError, HierASFC, TopDownClassifier, hierarchical_f1, load_sample, read_dataset
 from mlcore.hierarchical import svm, topdown
-from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, RandomFeatures
+from mlcore.hierarchical.global_model import HierarchicalKernelRidge
 from mlcore.samples.digits import digits
 from mlcore.samples.planted_hierarchy import planted_tree
 from tests.hierarchical.cases import DIAMOND, closed, tangled
@@ -23,7 +25,7 @@ from tests.hierarchical.cases import DIAMOND, closed, tangled
 MODELS = {
     "svm": lambda graph: TopDownClassifier(graph, selector=HierASFC(graph), keep=0.5, learner="svm"),
     "ridge": lambda graph: TopDownClassifier(graph, learner="ridge"),
-    "ceiling": HierarchicalKernelRidge,
+    "kernel": HierarchicalKernelRidge,
 }
 
 
@@ -41,12 +43,12 @@ def test_the_svm_is_scikit_learns(shape, newton_features, monkeypatch):
 @pytest.mark.parametrize("learner", ["svm", "ridge"])
 def test_the_route_for_wide_sparse_rows_gives_the_same_scores(learner, monkeypatch):
     X, Y = tangled()
-    expected = TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).decision_function(X)
+    expected = TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).predict_proba(X)
     monkeypatch.setattr(svm, "NEWTON_FEATURES", 0)
     monkeypatch.setattr(topdown, "DIRECT_SIDE", 0)
     X = sparse.csr_array(X)
     X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
-    assert_allclose(TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).decision_function(X), expected, atol=2e-3)
+    assert_allclose(TopDownClassifier(DIAMOND, learner=learner).fit(X, Y).predict_proba(X), expected, atol=2e-3)
 
 
 def test_on_a_tree_with_all_features_it_is_hiclass():
@@ -70,9 +72,7 @@ def test_predictions_are_closed_upward_on_any_dag(model, seed):
     Y = Y.iloc[:, rng.permutation(14)].mask(rng.random(Y.shape) < 0.1 * (seed % 2))
     form = sparse.csr_matrix if seed > 1 else np.asarray
     fit = MODELS[model](graph).fit(form(X[:60]), Y[:60])
-    predicted, scores = (
-        pd.DataFrame(v, columns=Y.columns) for v in (fit.predict(form(X)), fit.decision_function(form(X)))
-    )
+    predicted, scores = (pd.DataFrame(v, columns=Y.columns) for v in (fit.predict(form(X)), fit.predict_proba(form(X))))
     assert set(np.unique(predicted)) == {0, 1} and scores.min(axis=None) >= 0 and scores.max(axis=None) <= 1
     for parent, child in graph.edges:
         if parent != "root":
@@ -90,8 +90,9 @@ def test_it_stops_at_inner_classes_and_takes_several_paths(model, rows):
 def test_a_class_scores_its_weakest_route():
     X, Y = tangled()
     fit = TopDownClassifier(DIAMOND).fit(X, Y)
-    scores = pd.DataFrame(fit.decision_function(X), columns=Y.columns)
-    from_a, from_b = (fit.routers_[fit.hierarchy_.position[p]].route(X)[1][k] for p, k in (("a", 1), ("b", 0)))
+    scores = pd.DataFrame(fit.predict_proba(X), columns=Y.columns)
+    routers = {fit.hierarchy_.names[router.node]: router for router in fit.model_.routers}
+    from_a, from_b = routers["a"].route(X)[1][1], routers["b"].route(X)[1][0]
     assert_allclose(scores["d"], np.minimum(scores["a"] * from_a, scores["b"] * from_b))
 
 
@@ -110,11 +111,54 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
     ds = planted_tree(300)
     X = ds.table.mask(np.random.default_rng(0).random(ds.table.shape) < 0.02)
     model = TopDownClassifier(ds.hierarchy, selector=HierASFC(ds.hierarchy))
-    with pytest.raises(DataError, match="SimpleImputer"):
+    with pytest.raises(ValueError, match="NaN"):
         model.fit(X, ds.Y)
     grid = {"topdownclassifier__keep": [0.025, 0.1], "topdownclassifier__selector__alpha": [0, 0.01]}
     search = GridSearchCV(make_pipeline(SimpleImputer(), StandardScaler(), model), grid, cv=2, error_score="raise")
     assert search.fit(X, ds.Y).best_params_["topdownclassifier__keep"] == 0.1
+
+
+def test_an_svm_that_runs_out_of_steps_warns(monkeypatch):
+    monkeypatch.setattr(svm, "STEPS", 1)
+    with pytest.warns(ConvergenceWarning, match="linear SVM"):
+        TopDownClassifier(DIAMOND).fit(*tangled())
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_tag_lists_give_the_model_of_their_matrix(model):
+    X, Y = tangled()
+    deepest = [[n for n in Y if row[n] and not any(row[c] for c in DIAMOND[n])] for _, row in Y.iterrows()]
+    expected, fit = MODELS[model](DIAMOND).fit(X, Y), MODELS[model](DIAMOND).fit(X, deepest)
+    assert fit.label_names_ == tuple(Y)
+    assert_allclose(fit.predict_proba(X), expected.predict_proba(X))
+    assert_array_equal(fit.decision_function(X) > 0, fit.predict(X))
+    assert fit.score(X, deepest) == pytest.approx(hierarchical_f1(Y, fit.predict(X), DIAMOND))
+    assert hierarchical_f1(deepest, Y, DIAMOND) == 1
+    assert_allclose(HierFisher(DIAMOND).fit(X, deepest).feature_scores_, HierFisher(DIAMOND).fit(X, Y).feature_scores_)
+    with pytest.raises(DataError, match="no class “z”"):
+        fit.fit(X, [["z"], *deepest[1:]])
+
+
+@pytest.mark.parametrize("sample", ["planted_dag", "debian_tree", "digits"])
+def test_columns_without_names_are_those_of_the_dataset(sample):
+    ds = load_sample(sample)
+    fit = TopDownClassifier(ds.hierarchy, learner="ridge").fit(np.ones((50, 1)), ds.Y[:50].to_numpy())
+    assert fit.label_names_ == tuple(ds.Y)
+
+
+def test_cross_validation_with_unknown_labels_and_routing():
+    ds = planted_tree(200)
+    model = make_pipeline(StandardScaler(), MODELS["svm"](ds.hierarchy))
+    on, margins = (cross_val_predict(model, ds.X, ds.Y, cv=2, method=m) for m in ("predict", "decision_function"))
+    assert_array_equal(margins > 0, on)
+    blanks = ds.Y.mask(np.random.default_rng(0).random(ds.Y.shape) < 0.05)
+    with config_context(enable_metadata_routing=True):
+        assert cross_val_score(model, ds.X, blanks, cv=2).min() > 0.6
+
+
+def test_the_selector_keeps_the_names_of_the_features():
+    ds = planted_tree(100)
+    assert list(MODELS["svm"](ds.hierarchy).fit(ds.table, ds.Y).selector_.feature_scores_) == list(ds.table)
 
 
 def test_forests_roots_with_columns_and_plain_arrays_give_one_model():
@@ -130,10 +174,10 @@ def test_forests_roots_with_columns_and_plain_arrays_give_one_model():
         assert_allclose(MODELS["svm"](graph).fit(X, labels).decision_function(X)[:, :8], expected, atol=1e-6)
 
 
-def test_the_ceiling_beats_linear_models_on_digits():
+def test_kernel_ridge_beats_linear_models_on_digits():
     ds = digits()
     X, Y = ds.X / 16, ds.Y
-    scores = [MODELS[name](ds.hierarchy).fit(X[:500], Y[:500]).score(X[500:], Y[500:]) for name in ("ceiling", "ridge")]
+    scores = [MODELS[name](ds.hierarchy).fit(X[:500], Y[:500]).score(X[500:], Y[500:]) for name in ("kernel", "ridge")]
     assert scores[0] > 0.9 > scores[1]
 
 

@@ -9,8 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from mlcore import HierASFC, TopDownClassifier
-from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
+from mlcore import HierASFC
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
 
@@ -34,24 +33,7 @@ class Leaves:
     def __sklearn_tags__(self):
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output, tags.target_tags.single_output = False, True
-        if tags.classifier_tags:
-            tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = False, True
         return tags
-
-
-class BestLeaf(Leaves):
-    classes_ = property(lambda self: self.leaves_)
-
-    def predict(self, X):
-        best = self.label(X)[1].argmax(axis=1)
-        return self.leaves_[best]
-
-    def score(self, X, y):
-        return np.mean(self.predict(X) == y)
-
-    def decision_function(self, X):
-        scores = super().decision_function(X)
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
 def adapted(adapter, model):
@@ -61,9 +43,7 @@ def adapted(adapter, model):
 
 
 ESTIMATORS = [
-    *(adapted(Leaves, kind)(TREE) for kind in (HierASFC, HierFisher, HierMRMR, HierFSNM, HiRRfamFS, RandomFeatures)),
-    adapted(BestLeaf, TopDownClassifier)(TREE, HierASFC(TREE), keep=1.0),
-    adapted(BestLeaf, HierarchicalKernelRidge)(TREE),
+    adapted(Leaves, kind)(TREE) for kind in (HierASFC, HierFisher, HierMRMR, HierFSNM, HiRRfamFS, RandomFeatures)
 ]
 
 

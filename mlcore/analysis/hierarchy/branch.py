@@ -9,7 +9,7 @@ from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.hierarchy.weights import Table, Weights, beyond_chance, weights
 from mlcore.analysis.problem import Problem
 from mlcore.evaluation.folds import group_codes
-from mlcore.hierarchical.branches import Branch
+from mlcore.hierarchical.branches import Branch, branches
 from mlcore.learners.linalg import dense
 from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted, quoted
@@ -135,10 +135,11 @@ def resampled_rankings(problem: Problem, weighting: Weighting, node: str) -> lis
         draws = np.bincount(rng.integers(codes.max() + 1, size=codes.max() + 1), minlength=codes.max() + 1)[codes]
         return Branch(branch.node, np.repeat(branch.rows, draws), np.repeat(branch.member, draws, axis=0))
 
-    rankings = []
+    rankings, classes = [], fit.selector.hierarchy_
     for _ in track(range(RESAMPLES // RESAMPLES_AT_ONCE)):
         drawn = [resample() for _ in range(RESAMPLES_AT_ONCE)]
-        rankings += fit.selector.rankings(fit.X, [other for other in drawn if other.separable])
+        solved = fit.selector.solve(fit.X, classes, drawn, branches(classes, fit.labels, classes.parents[branch.node]))
+        rankings += [found.ranking[: np.count_nonzero(found.scores)] for found in solved.values()]
     return rankings
 
 

@@ -19,8 +19,8 @@ from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
-from mlcore.hierarchical.ceiling import HierarchicalKernelRidge
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
+from mlcore.hierarchical.global_model import HierarchicalKernelRidge
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
 from mlcore.hierarchical.topdown import TopDownClassifier

@@ -1,17 +1,17 @@
 """One kernel model for all classes: what the features can give without selection."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
-from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import TooLarge
+from mlcore.data.labels import Labels
 from mlcore.evaluation.thresholds import tune_threshold
 from mlcore.hierarchical.base import HierarchicalClassifier
-from mlcore.hierarchical.branches import checked_features, checked_training
+from mlcore.learners.estimator import Prediction
 from mlcore.learners.kernel_ridge import TUNING_ROWS, KernelModel, fit_kernel_ridge
 from mlcore.runtime.progress import step, track
 
@@ -24,17 +24,16 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
     """Gaussian kernel ridge on all features and classes, made consistent with the hierarchy.
 
     It predicts the labels' principal components and shrinks each by how well it can be predicted, so that rare
-    classes borrow from those they go with. The shrinkage, width, penalty and cut, and whether rows are scaled to unit
-    length, all come from held-out predictions of the training rows.
+    classes borrow from those they go with. The shrinkage, width, penalty and threshold, and whether rows are scaled
+    to unit length, all come from held-out predictions of the training rows.
     """
 
     def __init__(self, hierarchy: Any, *, random_state: int | None = 0) -> None:
         self.hierarchy = hierarchy
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`y` has a column per class: 1, 0 or NaN for unknown. Rows of one group are held out together."""
-        X, self.hierarchy_, labels = checked_training(self, X, y)
+    def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
+        labels = self.hierarchy_.close(labels)
         rows = np.flatnonzero(~labels.unlabelled)
         if len(rows) * labels.shape[1] > MOST_CELLS:
             raise TooLarge(
@@ -54,14 +53,12 @@ class HierarchicalKernelRidge(HierarchicalClassifier):
             for _ in track(range(3 if unknown.any() else 1)):
                 held_out = self._fit_shrunk(self._view(X), centred, axes, tuned, groups)
                 centred[unknown] = held_out[unknown]
-        self.cut_ = tune_threshold(Y, self._consistent(held_out), at_least_one=False).value
-        return self
+        self.threshold_ = tune_threshold(Y, self._consistent(held_out), at_least_one=False).value
 
-    def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        check_is_fitted(self)
-        predicted = self.model_.predict(self._view(checked_features(self, X, reset=False)))
+    def _predict(self, X: Any) -> Prediction:
+        predicted = self.model_.predict(self._view(X))
         scores = self._consistent(predicted)[:, : self.hierarchy_.n_columns]
-        return scores > self.cut_, scores
+        return Prediction(scores > self.threshold_, scores, self.threshold_)
 
     def _view(self, X: Any) -> Any:
         return normalize(X) if self.unit_rows_ else X
