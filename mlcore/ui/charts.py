@@ -1,6 +1,6 @@
 """Charts and tables on a page, each with its alt text and its numbers to download."""
 
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -36,8 +36,8 @@ def table(frame: pd.DataFrame, key: str, **settings: Any) -> None:
         download(frame, key)
 
 
-def download(frame: pd.DataFrame, key: str) -> None:
-    with st.container(horizontal_alignment="right"):
+def download(frame: pd.DataFrame, key: str, width: Literal["stretch", "content"] = "stretch") -> None:
+    with st.container(horizontal_alignment="right", width=width):
         st.download_button(
             ":small[Table]",
             lambda: csv_bytes(frame),

@@ -23,15 +23,15 @@ IDLE = f"""() => document.querySelector('[data-testid="stApp"]')?.dataset.testSc
 
 
 @contextmanager
-def serve(command=APP, cwd=ROOT, env=None, prefix=""):
-    """Run `python -m COMMAND PORT` on a free port. Yields the URL, without any path `prefix`, and the process."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(command=APP, cwd=ROOT, env=None, prefix="", port=None):
+    """Run `python -m COMMAND PORT` on `port` or a free one. Yields the URL, without `prefix`, and the process."""
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
-    process = subprocess.Popen(
-        [sys.executable, "-m", *command, str(port)], cwd=cwd, env=os.environ | (env or {}), stdout=2
-    )
+    env = os.environ | {"LABELWEAVE_WORKSPACE": "none"} | (env or {})
+    process = subprocess.Popen([sys.executable, "-m", *command, str(port)], cwd=cwd, env=env, stdout=2)
     try:
         for _ in range(1200):
             assert process.poll() is None, "the server stopped"

@@ -1,0 +1,58 @@
+"""The rows whose features are most like a row's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcore.data.dataset import Dataset, Features
+from mlcore.learners.linalg import squared_norms
+from mlcore.learners.preprocess import Preprocess
+from mlcore.runtime.cache import memo
+
+SHOWN_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Row positions, nearest first. A distance is 0 for the same features, and 1 for as far as the average row."""
+
+    rows: np.ndarray
+    distances: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Space:
+    steps: tuple[Any, ...]
+    points: Any
+    squares: np.ndarray
+
+
+def neighbours(
+    dataset: Dataset, row: int | Features, among: np.ndarray | None = None, count: int = SHOWN_NEIGHBOURS
+) -> Neighbours:
+    """The rows nearest to the one at a position, or to one new row of features, as the models see them.
+
+    among: the positions to choose from, such as the live rows, where held-back labels must stay unseen.
+    """
+    space = _space(dataset)
+    candidates = np.arange(dataset.n_rows) if among is None else np.asarray(among, np.intp)
+    if isinstance(row, int | np.integer):
+        point, candidates = space.points[[row]], candidates[candidates != row]
+    else:
+        point = row
+        for step in space.steps:
+            point = step.transform(point)
+    point = (point.toarray() if sparse.issparse(point) else point).ravel()
+    distances = np.sqrt(np.maximum(space.squares - 2 * (space.points @ point) + point @ point, 0))[candidates]
+    nearest = np.argsort(distances, kind="stable")[:count]
+    return Neighbours(candidates[nearest], distances[nearest] / (distances.mean() if distances.any() else 1))
+
+
+@memo
+def _space(dataset: Dataset) -> _Space:
+    steps, points = (dataset.encoder(), Preprocess()), dataset.features
+    for step in steps:
+        points = step.fit_transform(points)
+    return _Space(steps, points, squared_norms(points))
