@@ -16,7 +16,9 @@ class Metric:
 
 
 FLAT_METRICS = {
-    "accuracy": Metric("Accuracy", "Per row, labels rightly on ÷ labels on in truth or prediction; then the mean."),
+    "accuracy": Metric(
+        "Overlap (Jaccard)", "Per row, labels rightly on ÷ labels on in truth or prediction; then the mean."
+    ),
     "example_f1": Metric("Example F1", "F1 of each row's labels; then the mean."),
     "micro_f1": Metric("Micro-F1", "F1 of all cells together, so common labels weigh most."),
     "macro_f1": Metric("Macro-F1", "F1 of each label; then the mean, so rare labels weigh as much as common ones."),
@@ -27,7 +29,21 @@ SECONDS = Metric("Time (s)", "Seconds to fit and predict one fold.", higher_is_b
 
 
 def flat_scores(truth: Any, predicted: Any) -> dict[str, float]:
-    """Every metric of FLAT_METRICS. A row with no label, rightly given none, scores 1."""
+    """Score predicted labels by every flat metric.
+
+    Parameters
+    ----------
+    truth : array-like of shape (n_rows, n_labels)
+        1, 0, or NaN where unknown.
+    predicted : array-like of shape (n_rows, n_labels)
+        1 or 0.
+
+    Returns
+    -------
+    dict
+        "accuracy" (the Jaccard overlap), "example_f1", "micro_f1", "macro_f1", "hamming_loss" and "exact_match".
+        A row with no label, rightly given none, scores 1.
+    """
     on, said, known = _cells(truth, predicted)
     rows = known.any(axis=1)
     if not rows.any():
@@ -45,7 +61,20 @@ def flat_scores(truth: Any, predicted: Any) -> dict[str, float]:
 
 
 def example_accuracy(truth: Any, predicted: Any) -> float:
-    """Mean Jaccard similarity of the true and predicted label sets, over rows with a known cell."""
+    """Mean Jaccard similarity of the true and predicted label sets.
+
+    Parameters
+    ----------
+    truth : array-like of shape (n_rows, n_labels)
+        1, 0, or NaN where unknown.
+    predicted : array-like of shape (n_rows, n_labels)
+        1 or 0.
+
+    Returns
+    -------
+    float
+        The mean over rows with a known cell, or NaN if there is none.
+    """
     rows = row_accuracies(truth, predicted)
     return float(rows.mean()) if len(rows) else np.nan
 

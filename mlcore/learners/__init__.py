@@ -1,1 +1,1 @@
-"""Numerics that several methods share."""
+"""Models that score every label at once, with held-out scores for their training rows."""

@@ -21,10 +21,13 @@ CHUNK_ROWS = 4096
 
 @dataclass(frozen=True)
 class Regression:
-    """A fitted model with its training residuals and, if asked for, each row's prediction when left out."""
+    """A fitted model and, if asked for, each row's prediction when left out.
+
+    residuals: those of the training rows, from the exact ridge fits alone.
+    """
 
     model: Any
-    residuals: np.ndarray
+    residuals: np.ndarray | None
     held_out: np.ndarray | None
 
 

@@ -1,0 +1,51 @@
+"""How far a row lies outside all that a model was trained on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlcore.learners.linalg import dense, squared_norms
+
+# In units of the training rows' typical distance from their centre.
+TRUSTED, UNTRUSTED = 1.0, 3.0
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The range of each feature in the training rows, and their root mean squared distance from their centre."""
+
+    low: np.ndarray
+    high: np.ndarray
+    radius: float
+
+    @classmethod
+    def of(cls, X: Any) -> "Reach":
+        mean = np.asarray(X.mean(axis=0), float).ravel()
+        if sparse.issparse(X):
+            variance = squared_norms(X).mean(dtype=float) - mean @ mean
+            low, high = _sparse_range(X)
+        else:
+            variance = sum(X[:, start : start + 256].var(axis=0).sum() for start in range(0, X.shape[1], 256))
+            low, high = X.min(axis=0), X.max(axis=0)
+        return cls(low, high, float(np.sqrt(variance)) if variance > 1e-12 else 1.0)
+
+    def trust(self, X: Any) -> np.ndarray:
+        """For each row, 1 within or near the training rows' ranges, falling to 0 far outside them."""
+        if sparse.issparse(X):
+            at_zero = np.clip(0, self.low, self.high) ** 2
+            outside = (X.data - np.clip(X.data, self.low[X.indices], self.high[X.indices])) ** 2 - at_zero[X.indices]
+            squared = dense(sparse.csr_array((outside, X.indices, X.indptr), X.shape).sum(axis=1)) + at_zero.sum()
+        else:
+            squared = squared_norms(X - np.clip(X, self.low, self.high))
+        return np.interp(np.sqrt(np.maximum(squared, 0)) / self.radius, (TRUSTED, UNTRUSTED), (1, 0))
+
+
+def _sparse_range(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """SciPy's `min` and `max` would each copy the matrix by columns."""
+    full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+    low, high = np.where(full, np.inf, 0).astype(X.dtype), np.where(full, -np.inf, 0).astype(X.dtype)
+    np.minimum.at(low, X.indices, X.data)
+    np.maximum.at(high, X.indices, X.data)
+    return low, high
