@@ -1,4 +1,4 @@
-"""Make the sample files. Run on Debian after `apt-get update`: python sample_data/make.py"""
+"""Make the sample files. Run on Debian after `apt-get update -o Acquire::Languages=en`: python sample_data/make.py"""
 
 import gzip
 import re
@@ -28,11 +28,14 @@ TAGS = {
 }
 TREE_FACETS = {*TAGS, "game", "field", "admin"}
 TREE_MIN_ROWS = 25
+TEXT_FACETS = {"use", "works-with", "field", "network", "game", "admin"}
+TEXT_ROWS, TEXT_MIN_ROWS, TEXT_CHARACTERS = 1500, 30, 400
 
 
 def programs() -> pd.DataFrame:
     """A seeded sample of Debian's programs, one per source package so that no two rows are near twins."""
-    index = subprocess.run(["apt-cache", "dumpavail"], capture_output=True, check=True, encoding="utf-8").stdout
+    command = ["apt-cache", "-o", "Acquire::Languages=none", "dumpavail"]
+    index = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
     found: dict[str, Message] = {}
     for stanza in index.split("\n\n"):
         package = HeaderParser().parsestr(stanza)
@@ -46,6 +49,7 @@ def programs() -> pd.DataFrame:
             "tags": [tag.strip() for tag in package["Tag"].split(",")],
             "needs": re.findall(r"(?:^|[,|])\s*([a-z0-9][a-z0-9+.-]+)", package.get("Depends", "")),
             "description": package.get("Description", ""),
+            "section": package["Section"],
         }
         for package in found.values()
     )
@@ -72,14 +76,40 @@ def tree_tags(tags: pd.Series) -> set[str]:
     return set(facets.index[facets.isin(TREE_FACETS) & facets.duplicated(keep=False)])
 
 
-def make_debian() -> None:
-    table = programs()
+def write(table: pd.DataFrame, name: str) -> None:
+    (HERE / f"{name}.csv.gz").write_bytes(gzip.compress(table.to_csv(lineterminator="\n").encode(), mtime=0))
+
+
+def long_descriptions(packages: pd.Index) -> pd.Series:
+    """The first whole sentences of what each package's maintainers say about it."""
+    command = ["apt-cache", "-o", "Acquire::Languages=en", "show", "--no-all-versions", *packages]
+    found = {}
+    for stanza in subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout.split("\n\n"):
+        package = HeaderParser().parsestr(stanza)
+        lines = package.get("Description-en", "").splitlines()[1:]
+        sentences = re.split(r"(?<=[.!?]) ", " ".join(" ".join(line for line in lines if line != " .").split()))
+        lengths = np.cumsum([len(sentence) + 1 for sentence in sentences])
+        found[package["Package"]] = " ".join(sentences[: np.searchsorted(lengths, TEXT_CHARACTERS)])
+    return pd.Series(found).reindex(packages).fillna("")
+
+
+def make_debian_text(table: pd.DataFrame) -> None:
+    """What each program is for, in its maintainers' words and in the tags that say so."""
+    table = table.rename(columns={"description": "summary"}).assign(description=long_descriptions(table.index))
+    table = table[table["description"] != ""].sample(TEXT_ROWS, random_state=0).sort_index()
+    counts = table["tags"].explode().value_counts()
+    common = counts.index[counts >= TEXT_MIN_ROWS]
+    kept = {tag for tag in common if re.fullmatch(r"[\w-]+::[a-z0-9+-]+", tag) and tag.split("::")[0] in TEXT_FACETS}
+    tags = table["tags"].map(lambda row: ", ".join(tag for tag in row if tag in kept))
+    write(table[["summary", "description", "section"]].assign(tags=tags), "debian_text")
+
+
+def make_debian(table: pd.DataFrame) -> None:
     X = features(table)
     flat = {f"{facet}::{name}" for facet, names in TAGS.items() for name in names}
     for name, kept in [("debian", flat), ("debian_tree", tree_tags(table["tags"]))]:
         tags = table["tags"].map(lambda row, kept=kept: "|".join(tag for tag in row if tag in kept))
-        text = pd.concat([tags, X], axis=1).to_csv(lineterminator="\n")
-        (HERE / f"{name}.csv.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+        write(pd.concat([tags, X], axis=1), name)
 
 
 def make_yeast() -> None:
@@ -99,6 +129,8 @@ def make_planted() -> None:
 
 
 if __name__ == "__main__":
-    make_debian()
+    sampled = programs()
+    make_debian(sampled)
+    make_debian_text(sampled)
     make_yeast()
     make_planted()

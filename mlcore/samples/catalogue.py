@@ -33,8 +33,8 @@ def _read(file: str, **options: Any) -> Dataset:
     return read_dataset(app_folder() / "sample_data" / file, **options)
 
 
-def _debian(file: str, path_separator: str) -> Dataset:
-    return _read(file, labels=["tags"], id_column="package", empty_rows="unlabelled", path_separator=path_separator)
+def _debian(file: str, **options: Any) -> Dataset:
+    return _read(file, labels=["tags"], id_column="package", empty_rows="unlabelled", **options)
 
 
 SAMPLES = {
@@ -44,6 +44,18 @@ SAMPLES = {
         "program needs and which words describe it.",
         DEBIAN_CREDIT,
         lambda: _debian("debian.csv.gz", path_separator=""),
+    ),
+    "debian_text": Sample(
+        "Debian descriptions",
+        "1,500 programs, each described in a few sentences, with 29 tags for what it is used for. About a third have "
+        "none of these tags yet.",
+        f"{DEBIAN_CREDIT} Each package's maintainers wrote its description.",
+        lambda: _debian(
+            "debian_text.csv.gz",
+            path_separator="",
+            features=["summary", "description", "section"],
+            kinds=[("summary", "text"), ("description", "text"), ("section", "category")],
+        ),
     ),
     "yeast": Sample(
         "Yeast genes",

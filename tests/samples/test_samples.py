@@ -28,6 +28,13 @@ def test_the_debian_tags_match_a_plain_parse():
     assert list(ds.labels.unlabelled) == list(tags.isna()) and ds.features.shape[1] == 300
 
 
+def test_the_descriptions_are_text_and_their_tags_match_a_plain_parse():
+    table, ds = pd.read_csv(FILES / "debian_text.csv.gz"), load_sample("debian_text")
+    assert ds.Y.sum().to_dict() == table["tags"].str.get_dummies(", ").sum().to_dict() and len(ds.labels.names) == 29
+    assert ds.table["description"].tolist() == table["description"].tolist() and ds.kinds["description"].name == "text"
+    assert ds.labels.unlabelled.mean() == pytest.approx(1 / 3, abs=0.03)
+
+
 def test_yeast_matches_the_benchmark_file(shared):
     ours, theirs = load_sample("yeast"), read_dataset(shared / "multilabel" / "yeast")
     assert np.allclose(ours.X, theirs.X) and ours.Y.equals(theirs.Y)
@@ -51,5 +58,5 @@ def test_on_planted_data_scikit_learns_chain_wins_only_in_the_true_order(seed):
 
 
 def test_an_unknown_sample_is_refused_with_the_choices():
-    with pytest.raises(DataError, match="debian, yeast"):
+    with pytest.raises(DataError, match="debian, debian_text, yeast"):
         load_sample("iris")
