@@ -8,12 +8,12 @@ from mlcore.analysis.study import run_study
 from mlcore.ui import jobs, page, state, text
 from mlcore.ui.benchmark import controls, results
 
-page.begin("Benchmark", "Which method wins across datasets, and at what cost in time?")
+page.begin("benchmark")
 left, right = st.columns([1, 2.4], gap="large")
 with left:
     controls.show()
 
-session, settings = state.session(), state.analysis().benchmark
+session, analysis = state.session(), state.analysis()
 plan = plan_benchmark(session.work, session.works)
 with right:
     for refusal in plan.refusals:
@@ -27,11 +27,11 @@ with right:
         run_study,
         plan.problems,
         plan.methods,
-        button="Run the paper's experiment" if settings.paper else None,
-        partial_view=lambda so_far: results.headline(standings(plan, so_far, settings), finished=False),
+        button="Run the paper's experiment" if analysis.benchmark.paper else None,
+        partial_view=lambda so_far: results.headline(standings(plan, so_far, analysis), finished=False),
     )
     if study is None:
         st.stop()
-    found = standings(plan, study, settings)
+    found = standings(plan, study, analysis)
     results.headline(found)
 results.details(found, study)

@@ -15,7 +15,7 @@ from mlcore.ui.chains import controls
 SECONDS_PER_N = 1.1
 POSITIONS_IN_VIEW = 24
 
-page.begin("Chain order", "Which order do GCC and NCC choose, and why this label next?")
+page.begin("chain_order")
 problem = page.flat(least_labels=2)
 dataset, settings = problem.dataset, state.analysis().chains
 n_values, count = orders.n_values(dataset), len(dataset.labels.names)

@@ -10,7 +10,7 @@ from mlcore.ui.chains import controls, editor
 from mlcore.ui.chains.tabs import Tabs
 from mlcore.ui.reorder import reorder
 
-page.begin("Compare orders", "Is my order better than theirs, and is either better than chance?")
+page.begin("compare_orders")
 problem = page.flat(least_labels=2)
 controls.require_features(problem)
 settings = state.analysis().chains

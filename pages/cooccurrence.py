@@ -14,7 +14,7 @@ from mlcore.ui.chains.controls import MEASURE_HELP
 VIEW = "chains.cooccurrence"
 NAMES_THAT_FIT = 40
 
-page.begin("Co-occurrence", "Which labels go together?")
+page.begin("cooccurrence")
 dataset = page.flat(least_labels=2).dataset
 rule, view, count = state.analysis().chains.rule, state.analysis().chains.cooccurrence, len(dataset.labels.names)
 

@@ -10,7 +10,7 @@ from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.data import columns, decisions, upload
 
-page.begin("Data", "What is in my file, and was it read as I meant?")
+page.begin("data")
 upload.uploader("Open your own data (CSV, Excel, ARFF and more) or a saved analysis")
 with st.container():
     upload.attend()

@@ -3,7 +3,7 @@
 from mlcore.ui import page, widgets
 from mlcore.ui.export import handover, labelling
 
-page.begin("Export", "How do I label new rows, and hand this to someone else?")
+page.begin("export")
 labelling.show()
 widgets.tabs(
     "export",

@@ -15,7 +15,7 @@ from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.hierarchy import controls, experiments, tabs
 
-page.begin("Hierarchy", "Which features separate the children of this class?")
+page.begin("hierarchy")
 if state.dataset().hierarchy is None:
     page.does_not_fit(
         "This dataset's labels have no hierarchy. On the Data page, give it one with level columns, paths such as "

@@ -10,7 +10,7 @@ from mlcore.ui.incomplete import controls, review, tabs
 
 WHY = "Why this cell"
 
-page.begin("Missing labels", "How much is lost when labels are hidden, and which blanks are probably on?")
+page.begin("missing_labels")
 problem = page.flat()
 if not problem.dataset.features.shape[1]:
     page.does_not_fit("ILDLR learns from features as well as labels, and this dataset has no features.", ["debian"])

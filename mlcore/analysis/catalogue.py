@@ -1,36 +1,47 @@
-"""The three families of methods. Saved analyses and the command line can name nothing else."""
-
-from __future__ import annotations
-
-import importlib
-from typing import TYPE_CHECKING
+"""The registry of methods. Benchmarks, saved analyses and the command line can name nothing else."""
 
 from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.chains import methods as chains
+from mlcore.analysis.hierarchy import methods as hierarchy
+from mlcore.analysis.incomplete import methods as incomplete
+from mlcore.analysis.method import Family, Method
 from mlcore.data.dataset import Dataset
 
-if TYPE_CHECKING:
-    from mlcore.analysis.method import Family, Method
-
-FAMILY_TITLES = {"chains": "Chains", "incomplete": "Incomplete labels", "hierarchy": "Hierarchies"}
-
-
-def family(key: str) -> Family:
-    """A family by its key in `FAMILY_TITLES`. It is imported on first use, because scikit-learn is slow to load."""
-    if key not in FAMILY_TITLES:
-        raise KeyError(key)
-    return importlib.import_module(f"mlcore.analysis.{key}.methods").FAMILY
+_MODULES = (chains, incomplete, hierarchy)
+FAMILIES = {module.FAMILY.key: module.FAMILY for module in _MODULES}
+PAPERS = {module.FAMILY.key: module.PAPER for module in _MODULES}
+METHODS = [method for module in _MODULES for method in module.METHODS]
 
 
-def families_for(dataset: Dataset) -> list[str]:
-    """The keys of the families that apply to a dataset, the most fitting first."""
-    return ["chains", "incomplete"] if dataset.hierarchy is None else ["hierarchy", "chains", "incomplete"]
+def register(method: Method) -> None:
+    """Add a method that is declared outside its family's `methods.py`."""
+    if any((other.family, other.key) == (method.family, method.key) for other in METHODS):
+        raise ValueError(f"The family {method.family.key!r} already has a method {method.key!r}.")
+    METHODS.append(method)
 
 
-def models(dataset: Dataset, analysis: Analysis) -> dict[str, tuple[Family, Method]]:
-    """Every model that can label new rows, by name, the default first."""
-    found: dict[str, tuple[Family, Method]] = {}
-    for each in map(family, families_for(dataset)):
-        for name, method in each.models(dataset, analysis).items():
-            # A pinned order may have been given the name of another family's model.
-            found[f"{each.key}/{name}" if name in found else name] = each, method
+def methods(family_key: str, analysis: Analysis) -> dict[str, Method]:
+    """A family's methods by key, under an analysis's settings."""
+    return {method.key: method.under(analysis) for method in METHODS if method.family.key == family_key}
+
+
+def families_for(dataset: Dataset) -> list[Family]:
+    """The families that apply to a dataset, the most fitting first."""
+    suited = [family for family in FAMILIES.values() if dataset.hierarchy is not None or not family.needs_hierarchy]
+    return sorted(suited, key=lambda family: not family.needs_hierarchy)
+
+
+def models(dataset: Dataset, analysis: Analysis) -> dict[str, Method]:
+    """Every method that can label new rows, and the user's own orders, by the name that `labelweave predict` takes."""
+    # A mask belongs to an experiment: a model for use learns from every known label.
+    unmasked = analysis.changed("incomplete.mask", incomplete.NO_MASK)
+    found = {
+        method.model_name or method.key: method
+        for family in families_for(dataset)
+        for method in methods(family.key, unmasked).values()
+        if method.model_name is not None
+    }
+    for method in chains.own_orders(analysis):
+        name = method.model_name or method.key
+        found[f"pinned {name}" if name in found else name] = method
     return found

@@ -2,7 +2,6 @@
 
 import contextvars
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis import cluster
-from mlcore.analysis.method import Method
+from mlcore.analysis.method import Method, evaluate
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import DataError
 from mlcore.evaluation.significance import Difference, paired_difference
@@ -25,21 +24,25 @@ KEYS = ["dataset", "method", "fold"]
 
 @dataclass(frozen=True)
 class Study:
-    """`cells` has a row per dataset, method and fold: its metrics and "seconds", or else its "error"."""
+    """`cells` has a row per dataset, method key and fold: its metrics and "seconds", or else its "error"."""
 
     cells: pd.DataFrame
-    planned: int
+    titles: dict[str, str]
 
     @property
     def failures(self) -> pd.DataFrame:
         return self.cells.loc[self.cells["error"] != "", [*KEYS, "error"]]
 
-    def summary(self, statistic: str = "mean") -> pd.DataFrame:
-        """A statistic of each metric over the folds, indexed by dataset and method."""
+    def means(self, statistic: str = "mean") -> pd.DataFrame:
+        """The mean of each metric over the folds, or another statistic, indexed by dataset and method key."""
         return self.cells.drop(columns=["fold", "error"]).groupby(KEYS[:2], sort=False).agg(statistic)
 
+    def summary(self, statistic: str = "mean") -> pd.DataFrame:
+        """The same for people to read, with each method under its title."""
+        return self.means(statistic).rename(index=self.titles, level="method")
+
     def difference(self, first: str, second: str, metric: str, higher_is_better: bool = True) -> Difference:
-        """The paired difference between two methods in a study of one dataset."""
+        """The paired difference between two methods, by key, in a study of one dataset."""
         folds = self.cells.pivot(index="fold", columns="method", values=metric)
         return paired_difference(folds[first], folds[second], higher_is_better)
 
@@ -58,12 +61,12 @@ def run_study(problems: Sequence[Problem], methods: Sequence[Method]) -> Study:
     """
     plan = [(problem, method, fold) for problem in problems for method in methods for fold in _folds(problem)]
     done: dict[int, dict[str, Any]] = {}
-    study = Study(pd.DataFrame(columns=[*KEYS, "error"]), len(plan))
+    study = Study(pd.DataFrame(columns=[*KEYS, "error"]), {method.key: method.title for method in methods})
     for position, outcome in cluster.run_remotely(_cell, plan) if cluster.connected() else _run_here(plan):
         problem, method, fold = plan[position]
         scores = _failure(outcome) if isinstance(outcome, Exception) else outcome
-        done[position] = {"dataset": problem.dataset.name, "method": method.title, "fold": fold, "error": ""} | scores
-        study = Study(pd.DataFrame([done[i] for i in sorted(done)]), len(plan))
+        done[position] = {"dataset": problem.dataset.name, "method": method.key, "fold": fold, "error": ""} | scores
+        study = Study(pd.DataFrame([done[i] for i in sorted(done)]), study.titles)
         publish(study)
         report(len(done) / len(plan), f"{len(done)} of {len(plan)} fits")
     return study
@@ -87,7 +90,7 @@ def _run_here(plan: Sequence[tuple[Problem, Method, int]]) -> Iterator[tuple[int
 def _cell(problem: Problem, method: Method, fold: int, share: int = 1) -> dict[str, Any]:
     try:
         with core_share(share), step(0, 0):
-            return _evaluate(problem, method, fold)
+            return evaluate(problem, method, problem.splits[fold]).metrics
     except Exception as error:
         if not isinstance(error, DataError):
             logging.getLogger(__name__).exception("%s failed on %s", method.title, problem.dataset.name)
@@ -97,11 +100,3 @@ def _cell(problem: Problem, method: Method, fold: int, share: int = 1) -> dict[s
 def _failure(error: Exception) -> dict[str, Any]:
     cause = str(error) if isinstance(error, DataError) else f"{type(error).__name__}: {error}"
     return {"error": cause, "seconds": np.nan}
-
-
-@memo
-def _evaluate(problem: Problem, method: Method, fold: int) -> dict[str, float]:
-    train, test = problem.splits[fold]
-    start = time.perf_counter()
-    scores = method.evaluate(problem, train, test)
-    return {"seconds": time.perf_counter() - start} | scores

@@ -51,12 +51,12 @@ def reproducing_code(work: Work, model: Model) -> str:
     if not analysis.sample:
         files = [source.name for source in analysis.sources]
         loader, load = "read_dataset", _call("read_dataset", analysis.reading.model_dump(exclude_defaults=True), files)
-    wanted = {"evaluation", "labels", "top_labels", "label", model.family.key}
+    wanted = {"evaluation", "labels", "top_labels", "label", model.method.family.key}
     # Review decisions change no score, and would put row names into a script that gets passed around.
     reviews = {"incomplete": {"accepted", "rejected", "row"}, "chains": {"traced_row"}}
     settings = analysis.model_dump(include=wanted, exclude=reviews, exclude_defaults=True)
     return _REPRODUCE.format(
-        loader=loader, load=load, analysis=_call("Analysis", settings), family=model.family.key, name=model.name
+        loader=loader, load=load, analysis=_call("Analysis", settings), family=model.method.family.key, name=model.name
     )
 
 

@@ -1,6 +1,5 @@
 """A report in one HTML file that needs no network."""
 
-import importlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,17 +10,15 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.catalogue import FAMILY_TITLES, families_for
 from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
 from mlcore.export.link import flatten
+from mlcore.export.pages import DATA_PART, PARTS
 from mlcore.export.section import Section
-from mlcore.export.sections import benchmark, data
 from mlcore.export.tables import flat
 from mlcore.runtime.progress import track
 from mlcore.samples.catalogue import SAMPLES
 
-PART_TITLES = FAMILY_TITLES | {"benchmark": "Benchmark"}
 # The settings that name individual rows.
 ROW_SETTINGS = (
     "chains.traced_row",
@@ -50,34 +47,25 @@ class Report:
         return named | {"Settings": self.settings}
 
 
-def offered_parts(work: Work) -> list[str]:
-    return [*families_for(work.dataset), "benchmark"]
-
-
 def chosen_parts(work: Work) -> list[str]:
-    """Until the user chooses: the family that suits the dataset best, and whatever else they have worked on."""
-    analysis, offered = work.analysis, offered_parts(work)
+    """Until the user chooses: the parts that suit the dataset, and those of the pages that they have worked on."""
+    analysis = work.analysis
     if analysis.export.parts is not None:
-        return [part for part in offered if part in analysis.export.parts]
-    used = {part for part in offered if analysis.at(part) != Analysis().at(part)}
-    used |= {offered[0], "incomplete"} if work.dataset.labels.unknown.nnz else {offered[0]}
-    return [part for part in offered if part in used]
+        return [key for key in PARTS if key in analysis.export.parts]
+    return [key for key, part in PARTS.items() if part.expected(work.dataset) or analysis.at(key) != Analysis().at(key)]
 
 
 def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> Report:
     """Compute the chosen parts. One that fails is reported and the rest go on. `rows` allows individual rows."""
-    parts, failures = {"Data": data.sections(work.dataset, work.analysis, rows)}, []
-    for part in track(chosen_parts(work)):
-        title = PART_TITLES[part]
+    parts, failures = {}, []
+    for part in track([DATA_PART, *(PARTS[key] for key in chosen_parts(work))]):
         try:
-            if part == "benchmark":
-                parts[title], failed = benchmark.sections(work, others)
-                failures += failed
-            else:
-                module = importlib.import_module(f"mlcore.export.sections.{part}")
-                parts[title] = module.sections(work.dataset, work.analysis, rows)
+            sections, failed = part.sections(work, others, rows)
         except DataError as error:
-            failures.append(f"{title} could not be computed. {error}")
+            sections, failed = [], [f"{part.title} could not be computed. {error}"]
+        failures += failed
+        if sections:
+            parts[part.title] = sections
     return Report(work.dataset.name, _origin(work), parts, _settings(work, rows), tuple(failures))
 
 
@@ -102,7 +90,7 @@ def _origin(work: Work) -> str:
 def _settings(work: Work, rows: bool) -> pd.DataFrame:
     """Those of the parts in the report. A benchmark uses the settings of every family."""
     parts = chosen_parts(work)
-    unused = set() if "benchmark" in parts else set(PART_TITLES).difference(parts)
+    unused = set() if "benchmark" in parts else set(PARTS).difference(parts)
     values = {
         path: "(names rows, so left out)"
         if path in ROW_SETTINGS and not rows

@@ -1,19 +1,23 @@
 """How every page begins, and what it says when the dataset does not suit it."""
 
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn, get_args
 
 import streamlit as st
 
 from mlcore.analysis.problem import MAX_FLAT_LABELS, Problem, flat_problem
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.metrics import FLAT_METRICS
+from mlcore.export.pages import PAGES
 from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import shell, state, text, widgets
 
 
-def begin(title: str, question: str) -> None:
+def begin(address: str) -> None:
     """The first call of every page."""
     shell.ensure_navigation()
-    st.html(f'<div class="lw-heading"><h1>{title}</h1><span>{question}</span></div>')
+    page = PAGES[address]
+    st.html(f'<div class="lw-heading"><h1>{page.title}</h1><span>{page.question}</span></div>')
 
 
 def does_not_fit(reason: str, samples: Sequence[str]) -> NoReturn:
@@ -36,10 +40,17 @@ def flat(least_labels: int = 1) -> Problem:
             text.caption(f"Using {which} of {len(every):,} labels.")
             label_picker()
     if len(used) < least_labels:
-        does_not_fit(f"This page needs at least {least_labels} labels, and there is {len(used)}.", ["debian"])
+        does_not_fit(f"This page needs at least {least_labels} labels, but has only {len(used)}.", ["debian"])
     if not len(problem.labelled):
         does_not_fit("No row of this dataset has a known label.", ["debian"])
     return problem
+
+
+def goal(**look: Any) -> Goal:
+    """The one control for what to be good at, shared by every page that tunes or judges a model."""
+    meanings = "\n\n".join(f"**{FLAT_METRICS[key].title}**: {FLAT_METRICS[key].about}" for key in get_args(Goal))
+    about = f"What to be good at. Thresholds, searches and verdicts on every page follow it.\n\n{meanings}"
+    return widgets.choose("Goal", "goal", {key: FLAT_METRICS[key].title for key in get_args(Goal)}, help=about, **look)
 
 
 def label_picker() -> None:

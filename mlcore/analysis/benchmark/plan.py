@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.catalogue import families_for, family
+from mlcore.analysis.catalogue import FAMILIES, PAPERS, families_for, methods
 from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.work import Work, sample_work
@@ -26,9 +26,10 @@ class Plan:
 
 def offered_datasets(family_key: str, works: Mapping[str, Work]) -> list[str]:
     """The keys of the uploads among `works`, and of the samples, that the family applies to."""
+    family = FAMILIES[family_key]
     own = [key for key, work in works.items() if work.sources and key == work.key]
-    return [key for key in own if family_key in families_for(works[key].dataset)] + [
-        key for key, sample in SAMPLES.items() if sample.hierarchical or family_key != "hierarchy"
+    return [key for key in own if family in families_for(works[key].dataset)] + [
+        key for key, sample in SAMPLES.items() if sample.hierarchical or not family.needs_hierarchy
     ]
 
 
@@ -38,13 +39,15 @@ def chosen_datasets(work: Work, others: Mapping[str, Work]) -> list[str]:
     offered = offered_datasets(settings.family, {**others, work.key: work})
     if settings.datasets is not None:
         return [key for key in dict.fromkeys(settings.datasets) if key in offered]
-    suited = {key for key, sample in SAMPLES.items() if sample.hierarchical == (settings.family == "hierarchy")}
+    suited = {
+        key for key, sample in SAMPLES.items() if sample.hierarchical == FAMILIES[settings.family].needs_hierarchy
+    }
     return [key for key in offered if key == work.key or key in suited]
 
 
 def chosen_methods(analysis: Analysis) -> list[str]:
     settings = analysis.benchmark
-    offered = list(family(settings.family).methods(analysis))
+    offered = list(methods(settings.family, analysis))
     if settings.methods is None:
         return offered[:OPENING_METHODS]
     return [key for key in dict.fromkeys(settings.methods) if key in offered]
@@ -53,27 +56,27 @@ def chosen_methods(analysis: Analysis) -> list[str]:
 def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
     """The benchmark of `work`'s analysis. All datasets are divided by its folds and seed, or by the paper's."""
     analysis = work.analysis
-    kind = family(analysis.benchmark.family)
-    methods, evaluation = tuple(map(kind.methods(analysis).__getitem__, chosen_methods(analysis))), analysis.evaluation
+    family, evaluation = FAMILIES[analysis.benchmark.family], analysis.evaluation
+    chosen = tuple(methods(family.key, analysis)[key] for key in chosen_methods(analysis))
     if analysis.benchmark.paper:
-        methods = kind.paper.methods
-        evaluation = kind.paper.evaluation.replace(seed=evaluation.seed, max_rows=evaluation.max_rows)
+        chosen = PAPERS[family.key].methods
+        evaluation = PAPERS[family.key].evaluation.replace(seed=evaluation.seed, max_rows=evaluation.max_rows)
     problems: dict[str, Problem] = {}
     refusals = []
     for key in chosen_datasets(work, others):
         # Other samples start afresh, because a link or a saved file does not carry their analyses.
         each = work if key == work.key else sample_work(key) if key in SAMPLES else others[key]
         try:
-            problem = kind.problem(each.dataset, each.analysis.replace(evaluation=evaluation))
+            problem = family.problem(each.dataset, each.analysis.replace(evaluation=evaluation))
             problem.require_features()
         except DataError as error:
             refusals.append(f"{each.dataset.name} is left out. {error}")
             continue
-        names = (each.dataset.name + f" ({copy})" * (copy > 1) for copy in count(1))
+        names = (f"{each.dataset.name} ({copy})" if copy > 1 else each.dataset.name for copy in count(1))
         name = next(name for name in names if name not in problems)
         problems[name] = _called(problem, name)
     # The smallest go first, so that there is soon something to look at.
-    return Plan(tuple(sorted(problems.values(), key=lambda problem: len(problem.live))), methods, tuple(refusals))
+    return Plan(tuple(sorted(problems.values(), key=lambda problem: len(problem.live))), chosen, tuple(refusals))
 
 
 def _called(problem: Problem, name: str) -> Problem:

@@ -8,9 +8,10 @@ import pandas as pd
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import scoring as scored
 from mlcore.analysis.chains.editing import current_order
-from mlcore.analysis.chains.methods import PAPER_KINDS, YOURS, ChainMethod, fitted_to
+from mlcore.analysis.chains.methods import BY_KEY, PAPER, YOURS, chain, fitted_to
 from mlcore.analysis.chains.scoring import BR, ENSEMBLE, GCC, NCC, Names
 from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
+from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study
 from mlcore.chains.links.svm import check_rows
@@ -91,19 +92,20 @@ def confirm(problem: Problem, scoring: Scoring, rule: Rule, orders: dict[str, Na
     return _verdict(pd.DataFrame({title: flat_scores(fold.truth, on) for title, on in answers.items()}).T, BR, gaps)
 
 
-def second_opinion_methods(problem: Problem, orders: dict[str, Names], settings: ChainSettings) -> list[ChainMethod]:
+def second_opinion_methods(problem: Problem, orders: dict[str, Names], settings: ChainSettings) -> list[Method]:
     """The named orders and no chain, or all the paper's methods, with the second learner."""
     if settings.second_learner == "svm":
         check_rows(max(len(train) for train, _ in problem.splits))
-    shared = {"scoring": settings.scoring.replace(learner=settings.second_learner), "rule": settings.rule}
-    kinds = PAPER_KINDS if settings.baselines else ("br",)
-    fixed = [ChainMethod(order=order, name=title).replace(**shared) for title, order in orders.items()]
-    return fixed + [ChainMethod(kind=kind).replace(**shared) for kind in kinds]
+    analysis = Analysis(chains=settings.changed("scoring.learner", settings.second_learner))
+    keys = [method.key for method in PAPER.methods] if settings.baselines else ["br"]
+    fixed = [chain(f"order {k}", title, order) for k, (title, order) in enumerate(orders.items())]
+    return [method.under(analysis) for method in (*fixed, *(BY_KEY[key] for key in keys))]
 
 
 def study_verdict(study: Study) -> Verdict:
     table = study.complete().summary().droplevel("dataset")
-    return _verdict(table[list(COLUMNS)], BR, {title: study.difference(title, BR, "accuracy") for title in table.index})
+    gaps = {title: study.difference(key, "br", "accuracy") for key, title in study.titles.items()}
+    return _verdict(table[list(COLUMNS)], BR, gaps)
 
 
 def _verdict(table: pd.DataFrame, rival: str, gaps: dict[str, Difference]) -> Verdict:

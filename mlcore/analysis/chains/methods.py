@@ -1,86 +1,48 @@
-"""Chains and their baselines as full pipelines."""
+"""The declarations of chains and their baselines."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.chains.settings import Rule, Scoring
-from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared, preprocessing
+from mlcore.analysis.method import Family, Method, Outcome, Protocol, preprocessing, training_rows
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.classifier import ChainClassifier
 from mlcore.chains.ensemble import ChainEnsemble
 from mlcore.chains.rakel import PairwiseRakel
 from mlcore.chains.scorer import OrderScorer
 from mlcore.chains.training import FAST_LEARNERS
-from mlcore.data.dataset import Dataset
+from mlcore.evaluation.folds import Split
 from mlcore.evaluation.metrics import FLAT_METRICS, flat_scores
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
+from mlcore.runtime.settings import Settings
 
-Kind = Literal["ensemble", "ncc", "gcc", "br", "cc", "search", "locc", "pwrakel"]
-TITLES: dict[Kind, str] = {
-    "ensemble": "Tuned ensemble",
-    "ncc": "NCC",
-    "gcc": "GCC",
-    "br": "No chain (BR)",
-    "cc": "Random order (CC)",
-    "search": "Searched order",
-    "locc": "LOCC-style",
-    "pwrakel": "pwRAkEL-style",
-}
 YOURS = "Your order"
 LEARNERS = {"kernel_ridge": "Kernel ridge", "ridge": "Ridge", "logistic": "Logistic", "svm": "SVM (the paper's)"}
-PAPER_KINDS: tuple[Kind, ...] = ("br", "cc", "locc", "pwrakel", "gcc", "ncc")
-PAPER_SCORING = Scoring(learner="svm", tuned_cut=False)
+
+FAMILY = Family(
+    key="chains",
+    title="Classifier chains",
+    metrics=FLAT_METRICS,
+    problem=flat_problem,
+    training=lambda _, problem, rows: training_rows(problem, rows),
+    score=lambda trial: flat_scores(trial.problem.Y(trial.split[1]), trial.on),
+)
 
 
-class ChainMethod(Method):
-    """One of TITLES or, with `order`, a fixed order of label names called `name`."""
+class ChainOptions(Settings):
+    """What one chain method depends on. `order` is a rule's name, or label names."""
 
-    kind: Kind = "ncc"
-    scoring: Scoring = Scoring()
+    scoring: Scoring
     rule: Rule = Rule()
-    order: tuple[str, ...] = ()
-    name: str = ""
+    order: str | tuple[str, ...] = "none"
 
-    @property
-    def title(self) -> str:
-        return self.name or TITLES[self.kind]
-
-    def estimator(self, problem: Problem) -> Any:
-        shared: dict[str, Any] = {
-            "learner": self.scoring.learner,
-            "completer": completer(problem),
-            "random_state": problem.seed,
-        }
-        if self.kind == "ensemble":
-            return ChainEnsemble(**shared)
-        shared["threshold"] = self.scoring.threshold
-        if self.kind == "pwrakel":
-            return PairwiseRakel(**shared)
-        return ChainClassifier(order=self._order(problem), n=self.rule.n, measure=self.rule.measure, **shared)
-
-    def fit(self, problem: Problem, rows: np.ndarray) -> Fitted:
-        prepare, X = prepared(problem, rows)
-        model = self.estimator(problem).fit(X, problem.dataset.labels.select(rows), problem.groups(rows))
-        return Fitted(prepare, model, problem.dataset.labels.names)
-
-    def evaluate(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> dict[str, float]:
-        """The chains share one training per fold, and each is charged its full time."""
-        if self.kind == "pwrakel":
-            return flat_scores(problem.Y(test), self.fit(problem, train).label(problem.dataset.feature_rows(test))[0])
-        if self.kind == "ensemble":
-            scores = fold_scorer(problem, self.scoring.replace(tuned_cut=True), train, test).evaluate_ensemble()
-        else:
-            scorer = fold_scorer(problem, self.scoring, train, test)
-            scores = scorer.evaluate(self._order(problem), self.rule.n, self.rule.measure)
-        return scores.folds.iloc[0].to_dict()
-
-    def _order(self, problem: Problem) -> str | tuple[str, ...]:
-        if self.order:
-            return fitted_to(self.order, problem.dataset.labels.names)
-        return {"br": "none", "cc": "random"}.get(self.kind, self.kind)
+    def order_for(self, problem: Problem) -> str | tuple[str, ...]:
+        return self.order if isinstance(self.order, str) else fitted_to(self.order, problem.dataset.labels.names)
 
 
 @memo
@@ -93,19 +55,12 @@ def fold_scorer(problem: Problem, scoring: Scoring, train: np.ndarray, test: np.
     return OrderScorer(
         dataset.features,
         dataset.labels,
-        scoring.learner,
         cv=[(train, test)],
         groups=dataset.groups,
         preprocess=preprocessing(dataset),
         threshold=scoring.threshold,
-        completer=completer(problem),
-        random_state=problem.seed,
+        **_shared(scoring, problem),
     )
-
-
-def completer(problem: Problem) -> ILDLR | None:
-    """What fills a problem's unknown training labels, if it has any."""
-    return ILDLR() if problem.dataset.labels.unknown.nnz else None
 
 
 def fitted_to(order: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
@@ -114,31 +69,75 @@ def fitted_to(order: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]
     return tuple(name for name in dict.fromkeys((*order, *names)) if name in present)
 
 
-def _methods(analysis: Analysis) -> dict[str, Method]:
-    chains = analysis.chains
-    return {kind: ChainMethod(kind=kind, scoring=chains.scoring, rule=chains.rule) for kind in TITLES}
+def _shared(scoring: Scoring, problem: Problem) -> dict[str, Any]:
+    completer = ILDLR() if problem.dataset.labels.unknown.nnz else None
+    return {"learner": scoring.learner, "completer": completer, "random_state": problem.seed}
 
 
-def _models(dataset: Dataset, analysis: Analysis) -> dict[str, Method]:
-    models, scoring = _methods(analysis), analysis.chains.scoring
-    if analysis.chains.order:
-        models["yours"] = ChainMethod(order=analysis.chains.order, name=YOURS, scoring=scoring)
-    for pin in analysis.chains.pins:
-        key = f"pinned {pin.name}" if pin.name in models else pin.name
-        models[key] = ChainMethod(order=pin.order, name=f"Pinned: {pin.name}", scoring=scoring)
-    return models
+def _chain(options: ChainOptions, problem: Problem, _: np.ndarray) -> ChainClassifier:
+    scoring, rule = options.scoring, options.rule
+    order = options.order_for(problem)
+    return ChainClassifier(order=order, threshold=scoring.threshold, **dict(rule), **_shared(scoring, problem))
 
 
-FAMILY = Family(
-    key="chains",
-    title="Classifier chains",
-    metrics=FLAT_METRICS,
-    problem=flat_problem,
-    methods=_methods,
-    models=_models,
-    paper=Protocol(
-        about="Lai, Luo and Ma (2021): an RBF SVM with C = 100 and its own rule, 5 folds over all rows, n = 4.",
-        methods=tuple(ChainMethod(kind=kind, scoring=PAPER_SCORING) for kind in PAPER_KINDS),
-        evaluation=Evaluation(folds=5, held_back=0, keep_split=False),
+def _chain_outcome(problem: Problem, method: Method, split: Split) -> Outcome:
+    """The chains share one training per fold, and each is charged its full time."""
+    options = method.settings
+    scores = fold_scorer(problem, options.scoring, *split).evaluate(options.order_for(problem), **dict(options.rule))
+    return Outcome(scores.folds.iloc[0].to_dict())
+
+
+def _ensemble(options: ChainOptions, problem: Problem, _: np.ndarray) -> ChainEnsemble:
+    return ChainEnsemble(**_shared(options.scoring, problem))
+
+
+def _ensemble_outcome(problem: Problem, method: Method, split: Split) -> Outcome:
+    scorer = fold_scorer(problem, method.settings.scoring.replace(tuned_cut=True), *split)
+    return Outcome(scorer.evaluate_ensemble().folds.iloc[0].to_dict())
+
+
+def _rakel(options: ChainOptions, problem: Problem, _: np.ndarray) -> PairwiseRakel:
+    return PairwiseRakel(threshold=options.scoring.threshold, **_shared(options.scoring, problem))
+
+
+def _options(order: str | tuple[str, ...] = "none") -> Callable[[Analysis], ChainOptions]:
+    return lambda analysis: ChainOptions(scoring=analysis.chains.scoring, rule=analysis.chains.rule, order=order)
+
+
+def chain(key: str, title: str, order: str | tuple[str, ...]) -> Method:
+    """A single chain, ordered by a rule or by these label names."""
+    return Method(FAMILY, key, title, _chain, _options(order), _chain_outcome)
+
+
+def own_orders(analysis: Analysis) -> list[Method]:
+    """The edited order, if there is one, and the pinned ones."""
+    settings = analysis.chains
+    edited = [chain("yours", YOURS, settings.order)] if settings.order else []
+    pinned = [
+        replace(chain(f"pin:{pin.name}", f"Pinned: {pin.name}", pin.order), model_name=pin.name)
+        for pin in settings.pins
+    ]
+    return [method.under(analysis) for method in edited + pinned]
+
+
+METHODS = (
+    Method(FAMILY, "ensemble", "Tuned ensemble", _ensemble, _options(), _ensemble_outcome),
+    chain("ncc", "NCC", "ncc"),
+    chain("gcc", "GCC", "gcc"),
+    chain("br", "No chain (BR)", "none"),
+    chain("cc", "Random order (CC)", "random"),
+    chain("search", "Searched order", "search"),
+    chain("locc", "LOCC-style", "locc"),
+    Method(FAMILY, "pwrakel", "pwRAkEL-style", _rakel, _options()),
+)
+BY_KEY = {method.key: method for method in METHODS}
+TITLES = {method.key: method.title for method in METHODS}
+
+PAPER = Protocol(
+    about="Lai, Luo and Ma (2021): an RBF SVM with C = 100 and its own rule, 5 folds over all rows, n = 4.",
+    methods=tuple(
+        BY_KEY[key].under(Analysis().changed("chains.scoring", Scoring(learner="svm", tuned_cut=False)))
+        for key in ("br", "cc", "locc", "pwrakel", "gcc", "ncc")
     ),
+    evaluation=Evaluation(folds=5, held_back=0, keep_split=False),
 )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.catalogue import models
-from mlcore.analysis.method import Family, Fitted, Method
+from mlcore.analysis.method import Fitted, Method
 from mlcore.analysis.problem import Problem
 from mlcore.data.dataset import Dataset, Features
 from mlcore.data.errors import DataError
@@ -28,7 +28,6 @@ class Model:
     """A method by its name in the catalogue, with the problem that it is trained on."""
 
     name: str
-    family: Family
     method: Method
     problem: Problem
 
@@ -48,8 +47,7 @@ def choose_model(dataset: Dataset, analysis: Analysis, name: str | None = None) 
         name = analysis.export.model if analysis.export.model in offered else next(iter(offered))
     if name not in offered:
         raise DataError(f"There is no model called {quoted(name)}. Choose from {listed(offered, len(offered))}.")
-    family, method = offered[name]
-    return Model(name, family, method, family.problem(dataset, analysis))
+    return Model(name, offered[name], offered[name].family.problem(dataset, analysis))
 
 
 @memo

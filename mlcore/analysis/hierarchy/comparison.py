@@ -5,19 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.hierarchy.methods import TITLES, HierarchyMethod, Kind, outcome, selection
+from mlcore.analysis.hierarchy.methods import TITLES, method_of, selection, taxonomy
 from mlcore.analysis.hierarchy.settings import PAPER_GRID, HierarchySettings, Weighting
 from mlcore.analysis.hierarchy.weights import Table
+from mlcore.analysis.method import Method, evaluate
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study, run_study
-from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
-from mlcore.evaluation.significance import Difference, paired_difference
+from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, row_scores
+from mlcore.evaluation.significance import Difference, row_difference
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import publish, step, track
 
-QUICK: tuple[Kind, ...] = ("hierasfc", "hierfs", "fisher", "random", "all")
+QUICK: tuple[str, ...] = ("hierasfc", "hierfs", "fisher", "random", "all")
 SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 LAM_SHARES = (0.01, 0.03, 0.1, 0.3, 0.9)
 # Scores closer than this are called the same where no interval is at hand.
@@ -40,48 +41,49 @@ def scored_on(problem: Problem) -> str:
     return f"Scored by {problem.folds}-fold cross-validation; features are selected afresh in each fold."
 
 
-def methods_of(settings: HierarchySettings, every: bool) -> list[HierarchyMethod]:
-    return [HierarchyMethod.of(kind, settings) for kind in (TITLES if every else QUICK)]
+def methods_of(settings: HierarchySettings, every: bool) -> list[Method]:
+    return [method_of(kind, settings) for kind in (TITLES if every else QUICK)]
 
 
 @memo
-def compare(problem: Problem, methods: list[HierarchyMethod]) -> Comparison:
+def compare(problem: Problem, methods: list[Method]) -> Comparison:
     """`methods` starts with HierASFC and includes the rest of QUICK."""
     study = run_study([problem], methods)
     failed = dict(zip(study.failures["method"], study.failures["error"], strict=True))
-    if any(TITLES[kind] in failed for kind in QUICK):
+    if any(kind in failed for kind in QUICK):
         study.complete()
-    ours, *others = [method for method in methods if method.title not in failed]
-    gaps = {other.kind: _difference(problem, study, ours, other) for other in others}
+    ours, *others = [method for method in methods if method.key not in failed]
+    gaps = {other.key: _difference(problem, study, ours, other) for other in others}
 
     finding = gaps["random"].sentence("HierASFC", "random features")
     if gaps["random"].verdict != "better":
         finding = f"Selection does no better than chance here. {finding}"
-    notes = [gaps["all"].sentence(f"keeping {ours.keep:.0%} of the features", "keeping them all")]
-    notes += [_alpha_note(problem, ours, gaps["hierfs"]), *(f"{title}: {error}" for title, error in failed.items())]
+    notes = [gaps["all"].sentence(f"keeping {ours.settings.keep:.0%} of the features", "keeping them all")]
+    notes += [_alpha_note(problem, ours, gaps["hierfs"]), *(f"{TITLES[key]}: {error}" for key, error in failed.items())]
     differences = pd.DataFrame({TITLES[kind]: vars(gap) for kind, gap in gaps.items()}).T[["mean", "low", "high"]]
-    scores = study.summary().droplevel("dataset").drop(index=list(failed))
+    scores = study.summary().droplevel("dataset").drop(index=[TITLES[key] for key in failed])
     return Comparison(scores, differences.astype(float), finding, tuple(notes))
 
 
-def _difference(problem: Problem, study: Study, first: HierarchyMethod, second: HierarchyMethod) -> Difference:
+def _difference(problem: Problem, study: Study, first: Method, second: Method) -> Difference:
     if not problem.published:
-        return study.difference(first.title, second.title, "h_f1")
-    rows = [outcome(problem, method, *problem.published).per_row["h_f1"] for method in (first, second)]
-    groups = problem.groups(problem.published[1])
-    if groups is not None:
-        rows = [scores.groupby(groups).mean() for scores in rows]
-    return paired_difference(rows[0], rows[1], folds=False)
+        return study.difference(first.key, second.key, "h_f1")
+    test, classes = problem.published[1], taxonomy(problem.dataset)
+    ours, theirs = (
+        row_scores(problem.dataset.labels.select(test), evaluate(problem, method, problem.published).predicted, classes)
+        for method in (first, second)
+    )
+    return row_difference(ours["h_f1"], theirs["h_f1"], problem.groups(test))
 
 
-def _alpha_note(problem: Problem, ours: HierarchyMethod, gap: Difference) -> str:
-    alpha, changed = ours.weighting.alpha, 0
+def _alpha_note(problem: Problem, ours: Method, gap: Difference) -> str:
+    alpha, changed = ours.settings.weighting.alpha, 0
     if not alpha:
         return "With α = 0, HierASFC is Hier-FS."
     for train, _ in problem.splits:
-        linked = selection(problem, train, "hierasfc", ours.weighting)[0]
-        plain = selection(problem, train, "hierfs", ours.weighting.replace(alpha=0))[0]
-        changed = max(changed, _changed(linked, plain, ours.keep))
+        linked = selection(problem, train, "hierasfc", ours.settings.weighting)[0]
+        plain = selection(problem, train, "hierfs", ours.settings.weighting.replace(alpha=0))[0]
+        changed = max(changed, _changed(linked, plain, ours.settings.keep))
     if not changed:
         return f"α = {alpha:g} changes nothing here: every class keeps the same features as with α = 0."
     effect = (
@@ -102,7 +104,7 @@ def _classes(selector: HierASFC) -> str:
     return counted(len(selector.coef_), "class", "classes")
 
 
-def _scores(problem: Problem, methods: list[HierarchyMethod]) -> pd.DataFrame:
+def _scores(problem: Problem, methods: list[Method]) -> pd.DataFrame:
     """Metrics × methods."""
     return run_study([problem], methods).complete().summary().droplevel("dataset").T
 
@@ -111,12 +113,12 @@ def _scores(problem: Problem, methods: list[HierarchyMethod]) -> pd.DataFrame:
 def share_scores(problem: Problem, weighting: Weighting, learner: str) -> pd.DataFrame:
     """(share, metric) × methods."""
     settings, found = HierarchySettings(weighting=weighting).replace(learner=learner), {}
-    kinds: tuple[Kind, ...] = ("hierasfc", "fisher", "random")
+    kinds: tuple[str, ...] = ("hierasfc", "fisher", "random")
     with step(0, 0.1):
-        everything = _scores(problem, [HierarchyMethod.of("all", settings)])
+        everything = _scores(problem, [method_of("all", settings)])
     with step(0.1, 1):
         for keep in track(SHARES[:-1]):
-            found[keep] = _scores(problem, [HierarchyMethod.of(kind, settings.replace(keep=keep)) for kind in kinds])
+            found[keep] = _scores(problem, [method_of(kind, settings.replace(keep=keep)) for kind in kinds])
     found[1.0] = pd.DataFrame({TITLES[kind]: everything.iloc[:, 0] for kind in kinds})
     return pd.concat({keep: scores.join(everything) for keep, scores in found.items()})
 
@@ -137,13 +139,13 @@ def share_curve(scores: pd.DataFrame, metric: str) -> Table:
 
 
 @memo
-def grid_scores(problem: Problem, method: HierarchyMethod) -> pd.DataFrame:
+def grid_scores(problem: Problem, method: Method) -> pd.DataFrame:
     """(λ, α) × metrics on the first split, with λ absolute or a share as in `method`. Published as it grows."""
-    field, values = ("lam_share", LAM_SHARES) if method.weighting.lam is None else ("lam", PAPER_GRID)
+    field, values = ("lam_share", LAM_SHARES) if method.settings.weighting.lam is None else ("lam", PAPER_GRID)
     cells: dict[tuple[float, float], dict[str, float]] = {}
     for alpha, lam in track([(alpha, lam) for alpha in PAPER_GRID for lam in values[::-1]], "Fitting each cell"):
-        varied = method.replace(weighting=method.weighting.replace(alpha=alpha, **{field: lam}))
-        cells[lam, alpha] = outcome(problem, varied, *problem.splits[0]).metrics
+        varied = method.changed(weighting=method.settings.weighting.replace(alpha=alpha, **{field: lam}))
+        cells[lam, alpha] = evaluate(problem, varied, problem.splits[0]).metrics
         publish(scores := pd.DataFrame(cells).T.rename_axis(["λ", "α"]))
     return scores
 

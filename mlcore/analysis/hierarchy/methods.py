@@ -1,23 +1,23 @@
-"""HierASFC, its baselines and controls as full pipelines."""
+"""The declarations of HierASFC, its baselines and its controls."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.hierarchy.settings import PRESETS, HierarchySettings, Weighting
-from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared
+from mlcore.analysis.method import Family, Method, Outcome, Protocol, TrainingRows, Trial, run_trial, training_rows
 from mlcore.analysis.problem import Problem, hierarchy_problem
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, TooLarge
-from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
+from mlcore.evaluation.folds import Split
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
 from mlcore.hierarchical.global_model import HierarchicalKernelRidge
@@ -27,91 +27,33 @@ from mlcore.hierarchical.topdown import TopDownClassifier
 from mlcore.learners.preprocess import Scaling
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
+from mlcore.runtime.settings import Settings
 
-Kind = Literal["hierasfc", "fisher", "random", "all", "hierfs", "mrmr", "fsnm", "hirrfam", "ceiling"]
-TITLES: dict[Kind, str] = {
-    "hierasfc": "HierASFC",
-    "fisher": "HierFisher",
-    "random": "Random features",
-    "all": "All features",
-    "hierfs": "Hier-FS (α = 0)",
-    "mrmr": "HierMRMR",
-    "fsnm": "HierFSNM",
-    "hirrfam": "HiRRfam-FS",
-    "ceiling": "Kernel ridge ceiling",
-}
-PAPER_KINDS: tuple[Kind, ...] = ("fisher", "fsnm", "mrmr", "hierfs", "hirrfam", "hierasfc")
 MOST_SCORED_CELLS = 100_000_000
 
 
-@dataclass(frozen=True)
-class Training:
-    """Some rows as a model takes them, and the preprocessing that was fitted on them."""
+class TopDownOptions(Settings):
+    """What a top-down classifier depends on. `selector` is a key of SELECTORS, or None for all features.
 
-    prepare: Pipeline
-    X: Any
-    labels: Labels
+    With `paper_lam`, λ is the paper's for the dataset's kind of hierarchy.
+    """
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a method made of some test rows: its classes for them, its scores per row, and its metrics."""
-
-    predicted: sparse.csr_array
-    per_row: pd.DataFrame
-    metrics: dict[str, float]
-
-
-class HierarchyMethod(Method):
-    """One of TITLES. With `paper_lam`, λ is the paper's for the dataset's kind of hierarchy."""
-
-    kind: Kind = "hierasfc"
-    weighting: Weighting = Weighting()
-    keep: float = 0.2
     learner: Literal["svm", "ridge"] = "svm"
+    selector: str | None = None
+    keep: float = 0.2
+    weighting: Weighting = Weighting()
     paper_lam: bool = False
 
-    @classmethod
-    def of(cls, kind: Kind, settings: HierarchySettings) -> "HierarchyMethod":
-        """The method with only those settings that it depends on, so that no other change refits it."""
-        used: dict[str, Any] = {}
-        if kind != "ceiling":
-            used["learner"] = settings.learner
-        if kind not in ("ceiling", "all"):
-            used["keep"] = settings.keep
-        if kind in ("hierasfc", "hierfs", "fsnm"):
-            used["weighting"] = settings.weighting if kind == "hierasfc" else settings.weighting.replace(alpha=0)
-        return cls(kind=kind, **used)
 
-    @property
-    def title(self) -> str:
-        return TITLES[self.kind]
-
-    def fit(self, problem: Problem, rows: np.ndarray) -> Fitted:
-        return self.timed_fit(problem, rows)[0]
-
-    def timed_fit(self, problem: Problem, rows: np.ndarray) -> tuple[Fitted, float]:
-        """The pipeline and the seconds that it took, counting a selection that was already there."""
-        data, selector, seconds = training(problem, rows), None, 0.0
-        if self.kind not in ("all", "ceiling"):
-            weighting = self.weighting
-            if self.paper_lam:
-                weighting = PRESETS["Paper, trees" if is_tree(taxonomy(problem.dataset)) else "Paper, DAGs"]
-            with step(0, 0.6):
-                selector, seconds = selection(problem, rows, self.kind, weighting)
-        start = time.perf_counter()
-        with step(0.6 if selector else 0, 1):
-            if self.kind == "ceiling":
-                model = HierarchicalKernelRidge(taxonomy(problem.dataset), random_state=problem.seed)
-                model.fit(data.X, data.labels, problem.groups(rows))
-            else:
-                frozen = selector and FrozenEstimator(selector)
-                model = TopDownClassifier(taxonomy(problem.dataset), frozen, self.keep, self.learner)
-                model.fit(data.X, data.labels)
-        return Fitted(data.prepare, model, data.labels.names), seconds + time.perf_counter() - start
-
-    def evaluate(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> dict[str, float]:
-        return outcome(problem, self, train, test).metrics
+SELECTORS: dict[str, Callable[[MatchedHierarchy, Weighting, int], Any]] = {
+    "hierasfc": lambda classes, weighting, _: HierASFC(classes, **dict(weighting)),
+    "hierfs": lambda classes, weighting, _: HierASFC(classes, **dict(weighting.replace(alpha=0))),
+    "fisher": lambda classes, *_: HierFisher(classes),
+    "mrmr": lambda classes, *_: HierMRMR(classes),
+    "fsnm": lambda classes, weighting, _: HierFSNM(classes, lam=weighting.lam, lam_share=weighting.lam_share),
+    "hirrfam": lambda classes, *_: HiRRfamFS(classes),
+    "random": lambda classes, _, seed: RandomFeatures(classes, random_state=seed),
+}
 
 
 @memo
@@ -133,47 +75,16 @@ def scaling(dataset: Dataset) -> Scaling:
 
 
 @memo
-def training(problem: Problem, rows: np.ndarray) -> Training:
-    problem.require_features()
-    return Training(*prepared(problem, rows, scaling(problem.dataset)), problem.dataset.labels.select(rows))
+def training(problem: Problem, rows: np.ndarray) -> TrainingRows:
+    return training_rows(problem, rows, scaling(problem.dataset))
 
 
 @memo
-def selection(problem: Problem, rows: np.ndarray, kind: Kind, weighting: Weighting) -> tuple[Any, float]:
+def selection(problem: Problem, rows: np.ndarray, key: str, weighting: Weighting) -> tuple[Any, float]:
     """A selector fitted on these rows, which serves every share and learner, and the seconds that it took."""
-    classes, data = taxonomy(problem.dataset), training(problem, rows)
-    selector = {
-        "hierasfc": HierASFC(classes, **dict(weighting)),
-        "hierfs": HierASFC(classes, **dict(weighting.replace(alpha=0))),
-        "fisher": HierFisher(classes),
-        "mrmr": HierMRMR(classes),
-        "fsnm": HierFSNM(classes, lam=weighting.lam, lam_share=weighting.lam_share),
-        "hirrfam": HiRRfamFS(classes),
-        "random": RandomFeatures(classes, random_state=problem.seed),
-    }[kind]
+    selector, data = SELECTORS[key](taxonomy(problem.dataset), weighting, problem.seed), training(problem, rows)
     start = time.perf_counter()
     return selector.fit(data.X, data.labels), time.perf_counter() - start
-
-
-@memo
-def outcome(problem: Problem, method: HierarchyMethod, train: np.ndarray, test: np.ndarray) -> Outcome:
-    classes, truth = taxonomy(problem.dataset), problem.dataset.labels.select(test)
-    if len(test) * len(classes.names) > MOST_SCORED_CELLS:
-        raise TooLarge(
-            f"Scoring takes at most {MOST_SCORED_CELLS:,} test rows × classes, and this has {len(test):,} × "
-            f"{len(classes.names):,}. Use a sample of the rows.",
-            rows=MOST_SCORED_CELLS // len(classes.names),
-        )
-    with step(0, 0.85):
-        fitted, seconds = method.timed_fit(problem, train)
-    start = time.perf_counter()
-    with step(0.85, 1):
-        on, scores = fitted.model.label(fitted.prepare.transform(problem.dataset.feature_rows(test)))
-    seconds += time.perf_counter() - start
-    predicted = sparse.csr_array(on)
-    per_row = pd.DataFrame(row_scores(truth, predicted, classes))
-    metrics = per_row.mean().to_dict() | {"auprc": hierarchical_auprc(truth, scores, classes), "seconds": seconds}
-    return Outcome(predicted, per_row, metrics)
 
 
 def problem_of(dataset: Dataset, analysis: Analysis) -> Problem:
@@ -186,15 +97,68 @@ def problem_of(dataset: Dataset, analysis: Analysis) -> Problem:
     return problem
 
 
-def _methods(analysis: Analysis) -> dict[str, Method]:
-    return {kind: HierarchyMethod.of(kind, analysis.hierarchy) for kind in TITLES}
+def _selected(options: TopDownOptions, problem: Problem, rows: np.ndarray) -> tuple[Any, float]:
+    if options.selector is None:
+        return None, 0.0
+    weighting = options.weighting
+    if options.paper_lam:
+        weighting = PRESETS["Paper, trees" if is_tree(taxonomy(problem.dataset)) else "Paper, DAGs"]
+    selector, seconds = selection(problem, rows, options.selector, weighting)
+    return FrozenEstimator(selector), seconds
 
 
-def _models(dataset: Dataset, analysis: Analysis) -> dict[str, Method]:
-    if dataset.hierarchy is None:
-        return {}
-    kinds: dict[str, Kind] = {"topdown": "hierasfc", "topdown-all": "all", "ceiling": "ceiling"}
-    return {name: HierarchyMethod.of(kind, analysis.hierarchy) for name, kind in kinds.items()}
+def _top_down(options: TopDownOptions, problem: Problem, rows: np.ndarray) -> TopDownClassifier:
+    selector = _selected(options, problem, rows)[0]
+    return TopDownClassifier(taxonomy(problem.dataset), selector, options.keep, options.learner)
+
+
+def _top_down_outcome(problem: Problem, method: Method, split: Split) -> Outcome:
+    """Every share and learner uses one selection, and each is charged its full time."""
+    _check_size(problem, split)
+    with step(0, 0.5):
+        seconds = _selected(method.settings, problem, split[0])[1]
+    with step(0.5, 1):
+        outcome = run_trial(problem, method, split)
+    return replace(outcome, metrics=outcome.metrics | {"seconds": outcome.metrics["seconds"] + seconds})
+
+
+def _kernel_ridge(_: Settings, problem: Problem, rows: np.ndarray) -> HierarchicalKernelRidge:
+    return HierarchicalKernelRidge(taxonomy(problem.dataset), random_state=problem.seed)
+
+
+def _check_size(problem: Problem, split: Split) -> None:
+    rows, classes = len(split[1]), len(taxonomy(problem.dataset).names)
+    if rows * classes > MOST_SCORED_CELLS:
+        raise TooLarge(
+            f"Scoring takes at most {MOST_SCORED_CELLS:,} test rows × classes, and this has {rows:,} × {classes:,}. "
+            "Use a sample of the rows.",
+            rows=MOST_SCORED_CELLS // classes,
+        )
+
+
+def _score(trial: Trial) -> dict[str, float]:
+    classes, truth = taxonomy(trial.problem.dataset), trial.problem.dataset.labels.select(trial.split[1])
+    per_row = pd.DataFrame(row_scores(truth, sparse.csr_array(trial.on), classes))
+    return per_row.mean().to_dict() | {"auprc": hierarchical_auprc(truth, trial.probabilities, classes)}
+
+
+def _selecting(key: str, title: str, weighting: Callable[[Weighting], Weighting] = lambda _: Weighting()) -> Method:
+    """A top-down classifier on this selector's features. `weighting` keeps the part of the page's that it uses."""
+
+    def options(analysis: Analysis) -> TopDownOptions:
+        page = analysis.hierarchy
+        return TopDownOptions(learner=page.learner, selector=key, keep=page.keep, weighting=weighting(page.weighting))
+
+    return Method(FAMILY, key, title, _top_down, options, _top_down_outcome, model_name=None)
+
+
+def _every_feature(analysis: Analysis) -> TopDownOptions:
+    return TopDownOptions(learner=analysis.hierarchy.learner)
+
+
+def method_of(key: str, settings: HierarchySettings) -> Method:
+    """One of METHODS under the page's settings."""
+    return BY_KEY[key].under(Analysis(hierarchy=settings))
 
 
 FAMILY = Family(
@@ -202,12 +166,30 @@ FAMILY = Family(
     title="Hierarchies",
     metrics=HIERARCHICAL_METRICS,
     problem=problem_of,
-    methods=_methods,
-    models=_models,
-    paper=Protocol(
-        about="Zhang, Lin, Zhang and Lü: six selectors that keep 20% of the features for a top-down linear SVM; "
-        "λ = 10 on trees and 100 on DAGs, α = 0.01, ten reweighted steps; the published split where there is one.",
-        methods=tuple(HierarchyMethod(kind=kind, paper_lam=True) for kind in PAPER_KINDS),
-        evaluation=Evaluation(folds=5, held_back=0, keep_split=True),
+    training=lambda _, problem, rows: training(problem, rows),
+    score=_score,
+    needs_hierarchy=True,
+)
+METHODS = (
+    replace(_selecting("hierasfc", "HierASFC", lambda weighting: weighting), model_name="topdown"),
+    _selecting("fisher", "HierFisher"),
+    _selecting("random", "Random features"),
+    Method(FAMILY, "all", "All features", _top_down, _every_feature, _top_down_outcome, "topdown-all"),
+    _selecting("hierfs", "Hier-FS (α = 0)", lambda weighting: weighting.replace(alpha=0)),
+    _selecting("mrmr", "HierMRMR"),
+    _selecting("fsnm", "HierFSNM", lambda weighting: weighting.replace(alpha=0)),
+    _selecting("hirrfam", "HiRRfam-FS"),
+    Method(FAMILY, "ceiling", "Kernel ridge", _kernel_ridge),
+)
+BY_KEY = {method.key: method for method in METHODS}
+TITLES = {method.key: method.title for method in METHODS}
+
+PAPER = Protocol(
+    about="Zhang, Lin, Zhang and Lü: six selectors that keep 20% of the features for a top-down linear SVM; "
+    "λ = 10 on trees and 100 on DAGs, α = 0.01, ten reweighted steps; the published split where there is one.",
+    methods=tuple(
+        method_of(key, HierarchySettings()).changed(paper_lam=True)
+        for key in ("fisher", "fsnm", "mrmr", "hierfs", "hirrfam", "hierasfc")
     ),
+    evaluation=Evaluation(folds=5, held_back=0, keep_split=True),
 )

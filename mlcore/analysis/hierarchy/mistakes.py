@@ -8,8 +8,9 @@ from scipy import sparse
 
 from mlcore.analysis.hierarchy.branch import largest_children
 from mlcore.analysis.hierarchy.index import HierarchyIndex
-from mlcore.analysis.hierarchy.methods import HierarchyMethod, outcome, taxonomy
+from mlcore.analysis.hierarchy.methods import taxonomy
 from mlcore.analysis.hierarchy.weights import Table
+from mlcore.analysis.method import Method, evaluate
 from mlcore.analysis.problem import Problem
 from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
@@ -32,9 +33,9 @@ class Routes:
 
 
 @memo
-def routes(problem: Problem, method: HierarchyMethod) -> Routes:
+def routes(problem: Problem, method: Method) -> Routes:
     classes = taxonomy(problem.dataset)
-    folds = [outcome(problem, method, *split).predicted for split in track(problem.splits)]
+    folds = [evaluate(problem, method, split).predicted for split in track(problem.splits)]
     truth = classes.close(problem.dataset.labels.select(np.concatenate([test for _, test in problem.splits])))
     predicted = classes.close(sparse.vstack(folds, format="csr")).on
     total = truth.positives + (predicted > truth.unknown).sum(axis=0)

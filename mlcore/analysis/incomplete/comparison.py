@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlcore.analysis.incomplete.methods import METRICS, TITLES, IncompleteMethod
+from mlcore.analysis.incomplete.methods import METRICS, TITLES, method_under
 from mlcore.analysis.incomplete.settings import Kind, Mask, Priors
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study, run_study
@@ -34,7 +34,7 @@ class Sweep:
 
 @memo
 def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...]) -> Comparison:
-    methods = [IncompleteMethod.of(kind, mask, priors) for kind in TITLES if kind == "ildlr" or kind in baselines]
+    methods = [method_under(kind, mask, priors) for kind in TITLES if kind == "ildlr" or kind in baselines]
     study = run_study([problem], methods).complete()
     means = study.summary().droplevel("dataset")[list(METRICS)]
     hidden = _verdict(study, means, "hidden_ap", "average precision on hidden cells")
@@ -70,6 +70,7 @@ def _verdict(study: Study, means: pd.DataFrame, metric: str, name: str) -> str:
         return "No hidden cell is on, so there is nothing to recover."
     if len(scores) == 1:
         return f"ILDLR's {name} is {scores[OURS]:.3f}."
-    rival = scores.drop(OURS).idxmax()
+    key = study.means()[metric].droplevel("dataset").drop("ildlr").idxmax()
+    rival = TITLES[key]
     described = f"the best baseline, {rival}," if len(scores) > 2 else rival
-    return study.difference(OURS, rival, metric).sentence(OURS, f"{described} in {name}")
+    return study.difference("ildlr", key, metric).sentence(OURS, f"{described} in {name}")

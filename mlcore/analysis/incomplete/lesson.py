@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.incomplete.masking import masked
-from mlcore.analysis.incomplete.methods import IncompleteMethod
+from mlcore.analysis.incomplete.methods import method_under
 from mlcore.analysis.incomplete.recovery import Recovery, recover
 from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
 from mlcore.analysis.problem import Problem
@@ -26,8 +26,8 @@ def believed_rates(problem: Problem, share: float) -> tuple[pd.Series, str]:
     labels = masked(problem, rows, mask)
     rates = {TRUTH: np.nanmean(labels.answers)}
     for title, method in (
-        (SKIPPING, IncompleteMethod(kind="br", mask=mask)),
-        (BLANK_NO, IncompleteMethod(kind="blank_no", mask=mask)),
+        (SKIPPING, method_under("br", mask)),
+        (BLANK_NO, method_under("blank_no", mask)),
     ):
         scores = method.fit(problem, rows).label(problem.dataset.feature_rows(rows))[1]
         rates[title] = np.mean(scores[labels.scored] > 0.5)

@@ -1,28 +1,23 @@
-"""ILDLR and its baselines as full pipelines, trained on masked labels."""
+"""The declarations of ILDLR and its baselines, which are trained on masked labels."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.incomplete.masking import Masked, masked
-from mlcore.analysis.incomplete.settings import Kind, Mask, Priors
-from mlcore.analysis.method import Family, Fitted, Method, Protocol, prepared
+from mlcore.analysis.incomplete.settings import IncompleteSettings, Mask, Priors
+from mlcore.analysis.method import Family, Method, Protocol, TrainingRows, Trial, training_rows
 from mlcore.analysis.problem import Problem, flat_problem
-from mlcore.data.dataset import Dataset
+from mlcore.data.labels import Labels
 from mlcore.evaluation.metrics import FLAT_METRICS, Metric, flat_scores, pooled_average_precision
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.baselines import CPLST, BinaryRelevance, BlankMeansNo, FastTag
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.incomplete.mlrgl import MLRGL
+from mlcore.runtime.settings import Settings
 
-TITLES: dict[Kind, str] = {
-    "ildlr": "ILDLR",
-    "br": "BR",
-    "blank_no": "Blank means no",
-    "fasttag": "FastTag",
-    "cplst": "CPLST",
-    "mlrgl": "MLRGL",
-}
-BASELINES = {"br": BinaryRelevance, "blank_no": BlankMeansNo, "fasttag": FastTag, "cplst": CPLST, "mlrgl": MLRGL}
 RANKED = "All cells are ranked together by score; 1 means that those which are on come first. It needs no cut."
 METRICS = {
     "micro_f1": Metric("Micro-F1, new rows", FLAT_METRICS["micro_f1"].about),
@@ -33,49 +28,34 @@ METRICS = {
 }
 NO_MASK = Mask(kind="none")
 PAPER_MASKS = {"complete": NO_MASK} | {f"k = {k}": Mask(kind="paper", k=k) for k in (1, 2, 3)}
-PAPER_KINDS: tuple[Kind, ...] = ("ildlr", "br", "fasttag", "cplst", "mlrgl")
 
 
-class IncompleteMethod(Method):
-    """One of TITLES, trained under `mask`. `suffix` tells apart its uses in one study."""
+class Masking(Settings):
+    """What a baseline depends on."""
 
-    kind: Kind = "ildlr"
-    mask: Mask = NO_MASK
-    priors: Priors = Priors()
-    suffix: str = ""
+    mask: Mask
 
-    @classmethod
-    def of(cls, kind: Kind, mask: Mask, priors: Priors) -> "IncompleteMethod":
-        """Without the priors where they do not apply, so that changing them refits no baseline."""
-        return cls(kind=kind, mask=mask, priors=priors if kind == "ildlr" else Priors())
 
-    @property
-    def title(self) -> str:
-        return TITLES[self.kind] + self.suffix
+class IldlrOptions(Masking):
+    priors: Priors
 
-    def estimator(self, seed: int) -> Completer:
-        if self.kind == "ildlr":
-            return ILDLR(**self.priors.model_dump(exclude_none=True), random_state=seed)
-        return BASELINES[self.kind](random_state=seed)
 
-    def fit(self, problem: Problem, rows: np.ndarray) -> Fitted:
-        shown = masked(problem, rows, self.mask).shown
-        prepare, X = prepared(problem, rows)
-        model = self.estimator(problem.seed).fit(X, shown, problem.groups(rows))
-        return Fitted(prepare, model, problem.dataset.labels.names)
+def _training(options: Masking, problem: Problem, rows: np.ndarray) -> TrainingRows:
+    shown = Labels.of(masked(problem, rows, options.mask).shown, problem.dataset.labels.names)
+    return replace(training_rows(problem, rows), labels=shown)
 
-    def evaluate(self, problem: Problem, train: np.ndarray, test: np.ndarray) -> dict[str, float]:
-        labels = masked(problem, train, self.mask)
-        prepare, X = prepared(problem, train)
-        model = self.estimator(problem.seed).fit(X, labels.shown, problem.groups(train))
-        truth, new = problem.Y(test), prepare.transform(problem.dataset.feature_rows(test))
-        flat = flat_scores(truth, model.predict(new))
-        return {
-            "micro_f1": flat["micro_f1"],
-            "macro_f1": flat["macro_f1"],
-            "new_ap": pooled_average_precision(truth, model.decision_function(new)),
-            **recovery_scores(labels, labels.recover(model, X), model),
-        }
+
+def _score(trial: Trial) -> dict[str, float]:
+    problem, (train, test), model = trial.problem, trial.split, trial.fitted.model
+    labels, truth = masked(problem, train, trial.method.settings.mask), problem.Y(test)
+    X, new = (trial.fitted.prepare.transform(problem.dataset.feature_rows(rows)) for rows in trial.split)
+    flat = flat_scores(truth, trial.on)
+    return {
+        "micro_f1": flat["micro_f1"],
+        "macro_f1": flat["macro_f1"],
+        "new_ap": pooled_average_precision(truth, model.decision_function(new)),
+        **recovery_scores(labels, labels.recover(model, X), model),
+    }
 
 
 def recovery_scores(labels: Masked, scores: np.ndarray, model: Completer) -> dict[str, float]:
@@ -86,29 +66,49 @@ def recovery_scores(labels: Masked, scores: np.ndarray, model: Completer) -> dic
     }
 
 
-def _methods(analysis: Analysis) -> dict[str, Method]:
-    return {kind: IncompleteMethod.of(kind, analysis.incomplete.mask, analysis.incomplete.priors) for kind in TITLES}
+def _ildlr(options: IldlrOptions, problem: Problem, _: np.ndarray) -> ILDLR:
+    return ILDLR(**options.priors.model_dump(exclude_none=True), random_state=problem.seed)
 
 
-def _models(dataset: Dataset, analysis: Analysis) -> dict[str, Method]:
-    return {"ildlr": IncompleteMethod(priors=analysis.incomplete.priors)}
+def _ildlr_options(analysis: Analysis) -> IldlrOptions:
+    return IldlrOptions(mask=analysis.incomplete.mask, priors=analysis.incomplete.priors)
 
 
-FAMILY = Family(
-    key="incomplete",
-    title="Incomplete labels",
-    metrics=METRICS,
-    problem=flat_problem,
-    methods=_methods,
-    models=_models,
-    paper=Protocol(
-        about="Zhang, Dai and Kuang (2016): 10 folds over all rows, a quarter of the training rows for tuning, with "
-        "complete labels and with half of each row's labels kept, k = 1, 2 or 3 of them on.",
-        methods=tuple(
-            IncompleteMethod(kind=kind, mask=mask, suffix=f", {name}")
-            for name, mask in PAPER_MASKS.items()
-            for kind in PAPER_KINDS
-        ),
-        evaluation=Evaluation(folds=10, held_back=0, keep_split=False),
+def _baseline(key: str, title: str, estimator: Callable[..., Completer]) -> Method:
+    return Method(
+        FAMILY,
+        key,
+        title,
+        build=lambda _, problem, rows: estimator(random_state=problem.seed),
+        settings_of=lambda analysis: Masking(mask=analysis.incomplete.mask),
+        model_name=None,
+    )
+
+
+def method_under(key: str, mask: Mask = NO_MASK, priors: Priors | None = None) -> Method:
+    """One of METHODS, trained under a mask."""
+    return BY_KEY[key].under(Analysis(incomplete=IncompleteSettings(mask=mask, priors=priors or Priors())))
+
+
+FAMILY = Family("incomplete", "Incomplete labels", METRICS, flat_problem, _training, _score)
+METHODS = (
+    Method(FAMILY, "ildlr", "ILDLR", _ildlr, _ildlr_options),
+    _baseline("br", "BR", BinaryRelevance),
+    _baseline("blank_no", "Blank means no", BlankMeansNo),
+    _baseline("fasttag", "FastTag", FastTag),
+    _baseline("cplst", "CPLST", CPLST),
+    _baseline("mlrgl", "MLRGL", MLRGL),
+)
+BY_KEY = {method.key: method for method in METHODS}
+TITLES = {method.key: method.title for method in METHODS}
+
+PAPER = Protocol(
+    about="Zhang, Dai and Kuang (2016): 10 folds over all rows, a quarter of the training rows for tuning, with "
+    "complete labels and with half of each row's labels kept, k = 1, 2 or 3 of them on.",
+    methods=tuple(
+        replace(method_under(key, mask), key=f"{key}, {name}", title=f"{TITLES[key]}, {name}")
+        for name, mask in PAPER_MASKS.items()
+        for key in ("ildlr", "br", "fasttag", "cplst", "mlrgl")
     ),
+    evaluation=Evaluation(folds=10, held_back=0, keep_split=False),
 )

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.incomplete.masking import Masked, masked
-from mlcore.analysis.incomplete.methods import IncompleteMethod
 from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
-from mlcore.analysis.method import prepared
+from mlcore.analysis.method import training_rows
 from mlcore.analysis.problem import Problem
 from mlcore.evaluation.metrics import pooled_average_precision
 from mlcore.evaluation.significance import paired_difference
+from mlcore.incomplete.baselines import BinaryRelevance
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted, listed, quoted
@@ -83,7 +83,9 @@ def recover(problem: Problem, mask: Mask, priors: Priors) -> Recovery:
     labels, groups = masked(problem, problem.live, mask), problem.groups(problem.live)
     X = _features(problem)
     with step(0, 0.85):
-        model: Any = IncompleteMethod(priors=priors).estimator(problem.seed).fit(X, labels.shown, groups)
+        model: Any = ILDLR(**priors.model_dump(exclude_none=True), random_state=problem.seed).fit(
+            X, labels.shown, groups
+        )
         scores = labels.recover(model, X)
     with step(0.85, 1):
         finding = _finding(labels, model.turn_on(scores), _precisions(labels, scores), _features_alone(problem, mask))
@@ -152,14 +154,14 @@ def label_parts(parts: np.ndarray, row: np.ndarray, names: Any) -> dict[str, flo
 
 @memo
 def _features(problem: Problem) -> Any:
-    return prepared(problem, problem.live)[1]
+    return training_rows(problem, problem.live).X
 
 
 @memo
 def _features_alone(problem: Problem, mask: Mask) -> list[float]:
     """BR's `_precisions`."""
     labels, X = masked(problem, problem.live, mask), _features(problem)
-    model = IncompleteMethod(kind="br").estimator(problem.seed).fit(X, labels.shown, problem.groups(problem.live))
+    model = BinaryRelevance(random_state=problem.seed).fit(X, labels.shown, problem.groups(problem.live))
     return _precisions(labels, labels.recover(model, X))
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.isotonic import IsotonicRegression
 
 from mlcore.analysis.incomplete.masking import marked
-from mlcore.analysis.incomplete.methods import IncompleteMethod
+from mlcore.analysis.incomplete.methods import method_under
 from mlcore.analysis.incomplete.recovery import TICKS_ONLY, label_parts
 from mlcore.analysis.incomplete.settings import Cell, Priors
 from mlcore.analysis.method import Fitted
@@ -64,7 +64,7 @@ def review(problem: Problem, priors: Priors) -> Review:
 
     def score_fold(k: int) -> Fitted:
         fitted, rows = (
-            IncompleteMethod(priors=priors).fit(problem, labelled[fold[labelled] != k]),
+            method_under("ildlr", priors=priors).fit(problem, labelled[fold[labelled] != k]),
             np.flatnonzero(fold == k),
         )
         scores[rows] = fitted.model.reconsider(fitted.prepare.transform(dataset.feature_rows(rows)), Y[rows])

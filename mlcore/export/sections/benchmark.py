@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mlcore.analysis.benchmark import findings
 from mlcore.analysis.benchmark.plan import plan_benchmark
 from mlcore.analysis.benchmark.standings import standings
 from mlcore.analysis.study import run_study
@@ -16,9 +17,9 @@ def sections(work: Work, others: Mapping[str, Work]) -> tuple[list[Section], lis
     plan = plan_benchmark(work, others)
     if not (plan.problems and plan.methods):
         raise DataError(" ".join(plan.refusals) or "The benchmark has no dataset or no method.")
-    found = standings(plan, run_study(plan.problems, plan.methods), work.analysis.benchmark)
+    found = standings(plan, run_study(plan.problems, plan.methods), work.analysis)
     parts = [Section("Scores by dataset", f"{found.metric.title} on each dataset.", scores_chart(found))]
     if found.ranking:
-        parts.insert(0, Section("Ranks", found.finding, critical_difference_chart(found)))
-        parts.append(Section("Time against score", found.trade_off()[1], trade_off_chart(found)))
-    return parts, [*plan.refusals, *found.failures]
+        parts.insert(0, Section("Ranks", findings.ranks(found), critical_difference_chart(found)))
+        parts.append(Section("Time against score", findings.trade_off(found), trade_off_chart(found)))
+    return parts, [*plan.refusals, *findings.failures(found)]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mlcore.analysis.benchmark import findings
 from mlcore.analysis.benchmark.standings import Standings
 from mlcore.figures.basic import rows_height
 from mlcore.figures.style import BLUE, GREY, ORANGE, PALETTE, Chart, axis, figure, name_axis, safe, tint
@@ -19,11 +20,12 @@ def critical_difference_chart(standings: Standings) -> Chart:
     kinds = [
         ("diamond", BLUE) if m == control else ("x", ORANGE) if m in apart else ("circle", GREY) for m in mean.index
     ]
+    names = mean.index.map(standings.titles)
     trace = {
         "type": "scatter",
         "mode": "markers+text",
         "x": mean.to_numpy(),
-        "y": [safe(name) for name in mean.index],
+        "y": [safe(name) for name in names],
         "texttemplate": " %{x:.2f}",
         "textposition": "middle right",
         "marker": {"size": 13, "symbol": [kind[0] for kind in kinds], "color": [kind[1] for kind in kinds]},
@@ -33,18 +35,18 @@ def critical_difference_chart(standings: Standings) -> Chart:
     left, right = 1 - 0.05 * len(mean), 1.1 * len(mean)
     low, high = max(mean[control] - ranking.critical, left), min(mean[control] + ranking.critical, right)
     band = {"type": "rect", "x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
-    note = f"Shaded: within the critical difference ({ranking.critical:.3f}) of {safe(control)}"
+    note = f"Shaded: within the critical difference ({ranking.critical:.3f}) of {safe(standings.titles[control])}"
     tested = len(ranking.ranks) > 1
     drawn = figure(
         [trace],
         rows_height(len(mean), 32),
         xaxis=axis(f"Mean rank by {standings.metric.title} (1 is best)", range=[left, right], dtick=1),
-        yaxis=name_axis(mean.index, range=[len(mean) - 0.5, -0.5], showgrid=True),
-        shapes=[band | {"fillcolor": tint(BLUE, 0.14), "line": {"width": 0}}] * tested,
-        annotations=[_corner(note)] * tested,
+        yaxis=name_axis(names, range=[len(mean) - 0.5, -0.5], showgrid=True),
+        shapes=[band | {"fillcolor": tint(BLUE, 0.14), "line": {"width": 0}}] if tested else [],
+        annotations=[_corner(note)] if tested else [],
     )
     table = mean.rename("Mean rank").to_frame().assign(**{"Apart from the control": mean.index.isin(apart)})
-    return Chart(drawn, f"Critical-difference diagram. {standings.finding}", table)
+    return Chart(drawn, f"Critical-difference diagram. {findings.ranks(standings)}", table.set_axis(names))
 
 
 def scores_chart(standings: Standings) -> Chart:
@@ -54,13 +56,13 @@ def scores_chart(standings: Standings) -> Chart:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": safe(method),
+            "name": safe(standings.titles[method]),
             "orientation": "h",
             "x": standings.mean[method].to_numpy(),
             "y": [safe(name) for name in datasets],
             "error_x": {"type": "data", "array": standings.spread[method].to_numpy(), "thickness": 1.5, "width": 0},
             "marker": _marker(i, 9),
-            "hovertemplate": f"{safe(method)}<br>%{{y}}: %{{x:.3f}}<extra></extra>",
+            "hovertemplate": f"{safe(standings.titles[method])}<br>%{{y}}: %{{x:.3f}}<extra></extra>",
         }
         for i, method in enumerate(methods)
     ]
@@ -80,16 +82,16 @@ def scores_chart(standings: Standings) -> Chart:
 
 def trade_off_chart(standings: Standings) -> Chart:
     """Normalised time against normalised score: the best place is the top left."""
-    table, finding = standings.trade_off()
+    table, finding = standings.trade_off(), findings.trade_off(standings)
     traces = [
         {
             "type": "scatter",
             "mode": "markers",
-            "name": safe(row.Index),
+            "name": safe(standings.titles[row.Index]),
             "x": [row.time],
             "y": [row.score],
             "marker": _marker(standings.mean.columns.get_loc(row.Index), 15),
-            "hovertemplate": f"{safe(row.Index)}<br>{row.seconds:.3g} s per fold<extra></extra>",
+            "hovertemplate": f"{safe(standings.titles[row.Index])}<br>{row.seconds:.3g} s per fold<extra></extra>",
         }
         for row in table.itertuples()
     ]
@@ -100,7 +102,7 @@ def trade_off_chart(standings: Standings) -> Chart:
         xaxis=axis("Normalised time (0 is fastest)", **span),
         yaxis=axis(f"Normalised {standings.metric.title} (1 is best)", **span),
     )
-    return Chart(drawn, f"Normalised time against normalised score. {finding}", table)
+    return Chart(drawn, f"Normalised time against normalised score. {finding}", table.rename(standings.titles))
 
 
 def _marker(position: int, size: int) -> dict[str, Any]:

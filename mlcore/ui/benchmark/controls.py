@@ -4,14 +4,14 @@ import streamlit as st
 
 from mlcore.analysis.benchmark.plan import chosen_datasets, chosen_methods, offered_datasets
 from mlcore.analysis.benchmark.standings import metric_key
-from mlcore.analysis.catalogue import FAMILY_TITLES, family
+from mlcore.analysis.catalogue import FAMILIES, PAPERS, methods
 from mlcore.ui import state, text, widgets
 
 
 def show() -> None:
     session, analysis = state.session(), state.analysis()
     settings = analysis.benchmark
-    kind = family(settings.family)
+    family, paper = FAMILIES[settings.family], PAPERS[settings.family]
 
     def change_family() -> None:
         # Methods and metrics belong to one family; the uploads that were chosen may suit the next.
@@ -23,8 +23,8 @@ def show() -> None:
 
     st.selectbox(
         "Family",
-        list(FAMILY_TITLES),
-        format_func=FAMILY_TITLES.__getitem__,
+        list(FAMILIES),
+        format_func=lambda key: FAMILIES[key].title,
         **widgets.mirror("benchmark family", settings.family, change_family),
     )
     titles = {key: title.removeprefix("Sample: ") for key, title in session.titles().items()}
@@ -40,16 +40,18 @@ def show() -> None:
     )
     st.toggle("Follow the paper's protocol", **widgets.bound("benchmark.paper"))
     if settings.paper:
-        text.caption(f"{kind.paper.about} It compares {len(kind.paper.methods)} methods.")
+        text.caption(f"{paper.about} It compares {len(paper.methods)} methods.")
     else:
-        methods = kind.methods(analysis)
+        offered = methods(family.key, analysis)
         st.multiselect(
             "Methods",
-            list(methods),
-            format_func=lambda key: methods[key].title,
+            list(offered),
+            format_func=lambda key: offered[key].title,
             wrap=True,
             help="Each runs with the settings on its own page.",
             **widgets.bound("benchmark.methods", chosen_methods(analysis)),
         )
-    metrics = {key: metric.title for key, metric in kind.metrics.items()}
-    widgets.choose("Score", "benchmark.metric", metrics, help=kind.metrics[metric_key(settings)].about)
+    metrics = {key: metric.title for key, metric in family.metrics.items()}
+    widgets.choose(
+        "Score", "benchmark.metric", metrics, metric_key(analysis), help=family.metrics[metric_key(analysis)].about
+    )

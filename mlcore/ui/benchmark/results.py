@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from mlcore.analysis.benchmark import findings
 from mlcore.analysis.benchmark.standings import Standings
-from mlcore.analysis.catalogue import family
+from mlcore.analysis.catalogue import FAMILIES
 from mlcore.analysis.study import Study
 from mlcore.figures.benchmark.standings import critical_difference_chart, scores_chart, trade_off_chart
 from mlcore.ui import charts, state, text, widgets
@@ -15,14 +16,14 @@ LEVELS = (0.01, 0.05, 0.1, 0.2)
 def headline(found: Standings, finished: bool = True) -> None:
     """The finding, the ranks and the table of scores."""
     if found.ranking:
-        text.finding(found.finding if finished else f"So far: {found.finding}")
+        text.finding(findings.ranks(found) if finished else f"So far: {findings.ranks(found)}")
         charts.show(critical_difference_chart(found), "ranks")
     elif finished:
-        text.finding(found.finding)
+        text.finding(findings.ranks(found))
     with st.container(gap=None):
         st.dataframe(_written(found))
         charts.download(found.table(), "scores")
-    for failure in found.failures:
+    for failure in findings.failures(found):
         text.alert(failure, "warning")
 
 
@@ -38,19 +39,19 @@ def _written(found: Standings) -> pd.DataFrame:
     """Mean ± spread, with a method per row so that the table stays narrow."""
     mean = found.mean.map("{:.3f}".format, na_action="ignore").astype(object)
     spread = found.spread.map(" ± {:.3f}".format, na_action="ignore").astype(object)
-    return (mean.fillna("–") + spread.fillna("")).T.rename_axis(f"{found.metric.title} ± SD")
+    return (mean.fillna("–") + spread.fillna("")).T.rename(found.titles).rename_axis(f"{found.metric.title} ± SD")
 
 
 def _folds(study: Study) -> pd.DataFrame:
-    metrics = family(state.analysis().benchmark.family).metrics
-    cells = study.cells.assign(fold=study.cells["fold"] + 1)
+    metrics = FAMILIES[state.analysis().benchmark.family].metrics
+    cells = study.cells.assign(method=study.cells["method"].map(study.titles), fold=study.cells["fold"] + 1)
     if study.failures.empty:
         cells = cells.drop(columns="error")
     return cells.rename(columns=lambda key: metrics[key].title if key in metrics else key.capitalize())
 
 
 def _trade_off(found: Standings) -> None:
-    text.finding(found.trade_off()[1])
+    text.finding(findings.trade_off(found))
     text.caption(
         "Within each dataset, times and scores are scaled from 0 to 1, then averaged. The best place is the top left. "
         "Times vary with whatever else the server was doing."
@@ -65,7 +66,8 @@ def _tests(found: Standings) -> None:
     left, right = st.columns([1, 2.4], gap="large")
     with left:
         about = "The method that each of the others is tested against."
-        widgets.choose("Control", "benchmark.control", list(ranking.ranks.columns), found.control, help=about)
+        titles = {key: found.titles[key] for key in ranking.ranks.columns}
+        widgets.choose("Control", "benchmark.control", titles, found.control, help=about)
         levels = {level: f"{level:.0%}" for level in sorted({*LEVELS, state.analysis().benchmark.level})}
         about = "How often the tests may report a difference where there is none."
         widgets.choose("Level", "benchmark.level", levels, help=about)
@@ -82,4 +84,4 @@ def _tests(found: Standings) -> None:
                 "Both tests assume unrelated datasets, and are rough and weak with only a few. "
                 "Choose the control before you look: picking the winner afterwards flatters it."
             )
-        charts.table(ranking.ranks.T, "ranks-by-dataset")
+        charts.table(ranking.ranks.T.rename(found.titles), "ranks-by-dataset")

@@ -12,7 +12,8 @@ from mlcore.export.bundle import csv_files
 from mlcore.export.code import order_code, reproducing_code
 from mlcore.export.files import zip_bytes
 from mlcore.export.graphs import chain_graphml, labels_graphml
-from mlcore.export.report import PART_TITLES, build_report, chosen_parts, offered_parts, report_html
+from mlcore.export.pages import PAGES, PARTS
+from mlcore.export.report import build_report, chosen_parts, report_html
 from mlcore.export.saved import companions
 from mlcore.export.tables import excel_bytes
 from mlcore.runtime.phrases import listed
@@ -39,7 +40,7 @@ def save_and_link() -> None:
             return
         query, left_out = address.query(session)
         text.plain("On this dataset, the address of any page restores its view. Copy it from the browser, or here.")
-        pages = {name: title for name, (title, _) in shell.PAGES.items()}
+        pages = {name: page.title for name, page in PAGES.items()}
         name = st.selectbox("Link to", list(pages), 2, format_func=pages.__getitem__)
         st.code(urljoin(st.context.url or "", f"{name}?{urlencode(query)}"), None, wrap_lines=True)
         if left_out:
@@ -52,7 +53,7 @@ def report() -> None:
     left, right = st.columns([1, 2.4], gap="large")
     with left:
         parts = widgets.bound("export.parts", chosen_parts(work))
-        st.multiselect("Parts", offered_parts(work), format_func=PART_TITLES.__getitem__, wrap=True, **parts)
+        st.multiselect("Parts", list(PARTS), format_func=lambda key: PARTS[key].title, wrap=True, **parts)
         rows = st.toggle("Allow individual rows", help="Row names and their labels, such as the review list.")
     with right:
         text.plain("One HTML file with the charts, verdicts and settings. It opens without a network.")

@@ -24,7 +24,7 @@ def show() -> None:
     with left:
         titles = {
             name: f"Top-down: {method.title}" if name.startswith("topdown") else method.title
-            for name, (_, method) in models(dataset, analysis).items()
+            for name, method in models(dataset, analysis).items()
         }
         widgets.choose("Model", "export.model", titles, help="Each uses the settings on its own page.")
         sources = _new_rows()
@@ -77,7 +77,7 @@ def _quality(model: Model, wanted: bool) -> None:
     if len(study.failures):
         text.alert(study.failures["error"].iloc[0], "warning")
         return
-    key, metric = next(iter(model.family.metrics.items()))
+    key, metric = next(iter(model.method.family.metrics.items()))
     st.metric(metric.title, f"{study.summary()[key].iloc[0]:.3f}", help=metric.about)
     how = "the published test rows" if model.problem.published else f"{model.problem.folds}-fold cross-validation"
     text.caption(f"From {how}. New rows that differ from these will score lower.")

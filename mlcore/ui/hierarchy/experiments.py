@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from mlcore.analysis.hierarchy import comparison
-from mlcore.analysis.hierarchy.methods import HierarchyMethod
+from mlcore.analysis.hierarchy.methods import method_of
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.problem import Problem
 from mlcore.figures.basic import intervals
@@ -45,7 +45,7 @@ def grid(problem: Problem) -> None:
     relative = settings.weighting.lam is None
     # The grid replaces λ and α, so their present values must not enter its key.
     weighting = Weighting(lam=None if relative else 1, solver=settings.weighting.solver)
-    method = HierarchyMethod.of("hierasfc", settings.replace(weighting=weighting))
+    method = method_of("hierasfc", settings.replace(weighting=weighting))
 
     def draw(found: pd.DataFrame) -> None:
         result = comparison.grid(found, settings.metric)

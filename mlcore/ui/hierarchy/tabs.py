@@ -4,7 +4,7 @@ from typing import Any
 
 from mlcore.analysis.hierarchy import branch, mistakes, weights
 from mlcore.analysis.hierarchy.comparison import scored_on
-from mlcore.analysis.hierarchy.methods import HierarchyMethod
+from mlcore.analysis.hierarchy.methods import method_of
 from mlcore.analysis.hierarchy.weights import Weights
 from mlcore.figures.heatmap import heatmap
 from mlcore.figures.hierarchy.features import (
@@ -77,7 +77,7 @@ def stability(fit: Weights, node: str) -> None:
 
 
 def routes(fit: Weights, title: str) -> mistakes.Routes | None:
-    method = HierarchyMethod.of("hierasfc", state.analysis().hierarchy)
+    method = method_of("hierasfc", state.analysis().hierarchy)
     return jobs.compute(title, mistakes.routes, fit.problem, method)
 
 
