@@ -8,7 +8,7 @@ from benchmarks.chains import DATASETS
 from benchmarks.common import load, print_table
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import chance, scoring
-from mlcore.analysis.chains.methods import FAMILY
+from mlcore.analysis.chains.methods import PAPER
 from mlcore.analysis.chains.settings import Scoring
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.analysis.study import run_study
@@ -17,7 +17,7 @@ SEEDS = range(5)
 
 
 def problem(name: str, seed: int = 0) -> Problem:
-    return flat_problem(load(f"multilabel/{name}"), Analysis(evaluation=FAMILY.paper.evaluation.replace(seed=seed)))
+    return flat_problem(load(f"multilabel/{name}"), Analysis(evaluation=PAPER.evaluation.replace(seed=seed)))
 
 
 def defaults() -> None:
@@ -41,7 +41,7 @@ def defaults() -> None:
 
 
 def paper() -> None:
-    means = run_study([problem(name) for name in DATASETS], FAMILY.paper.methods).complete().summary()
+    means = run_study([problem(name) for name in DATASETS], PAPER.methods).complete().summary()
     for metric in ("accuracy", "example_f1", "seconds"):
         print_table(f"The paper's comparison: {metric}", means[metric].unstack(sort=False).reset_index())
 

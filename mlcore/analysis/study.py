@@ -1,12 +1,10 @@
 """The one runner of comparisons: datasets × methods × folds."""
 
-import contextvars
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -15,9 +13,9 @@ from mlcore.analysis.method import Method, evaluate
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import DataError
 from mlcore.evaluation.significance import Difference, paired_difference
-from mlcore.runtime.cache import memo
-from mlcore.runtime.progress import publish, report, step
-from mlcore.runtime.threads import core_share, cores
+from mlcore.runtime.cache import do_not_keep, memo
+from mlcore.runtime.progress import publish, report
+from mlcore.runtime.threads import core_share, thread_stream
 
 KEYS = ["dataset", "method", "fold"]
 
@@ -62,13 +60,19 @@ def run_study(problems: Sequence[Problem], methods: Sequence[Method]) -> Study:
     plan = [(problem, method, fold) for problem in problems for method in methods for fold in _folds(problem)]
     done: dict[int, dict[str, Any]] = {}
     study = Study(pd.DataFrame(columns=[*KEYS, "error"]), {method.key: method.title for method in methods})
-    for position, outcome in cluster.run_remotely(_cell, plan) if cluster.connected() else _run_here(plan):
+    if cluster.connected():
+        finished = cluster.run_remotely(_remote_cell, plan)
+    else:
+        finished = thread_stream(lambda cell: _cell(*cell), plan)
+    for position, outcome in finished:
         problem, method, fold = plan[position]
         scores = _failure(outcome) if isinstance(outcome, Exception) else outcome
         done[position] = {"dataset": problem.dataset.name, "method": method.key, "fold": fold, "error": ""} | scores
         study = Study(pd.DataFrame([done[i] for i in sorted(done)]), study.titles)
         publish(study)
         report(len(done) / len(plan), f"{len(done)} of {len(plan)} fits")
+    if len(study.failures):
+        do_not_keep()  # the cause, such as a shortage of memory, may pass
     return study
 
 
@@ -76,25 +80,19 @@ def _folds(problem: Problem) -> range:
     return range(1 if problem.published else problem.folds)
 
 
-def _run_here(plan: Sequence[tuple[Problem, Method, int]]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each cell's position and scores, as they finish."""
-    context, share = contextvars.copy_context(), max(cores() // max(len(plan), 1), 1)
-
-    def numbered(position: int) -> tuple[int, dict[str, Any]]:
-        return position, _cell(*plan[position], share)
-
-    parallel = joblib.Parallel(cores(), prefer="threads", return_as="generator_unordered", batch_size=1)
-    return parallel(joblib.delayed(context.copy().run)(numbered, position) for position in range(len(plan)))
-
-
-def _cell(problem: Problem, method: Method, fold: int, share: int = 1) -> dict[str, Any]:
+def _cell(problem: Problem, method: Method, fold: int) -> dict[str, Any]:
     try:
-        with core_share(share), step(0, 0):
-            return evaluate(problem, method, problem.splits[fold]).metrics
+        return evaluate(problem, method, problem.splits[fold]).metrics
     except Exception as error:
         if not isinstance(error, DataError):
             logging.getLogger(__name__).exception("%s failed on %s", method.title, problem.dataset.name)
         return _failure(error)
+
+
+def _remote_cell(problem: Problem, method: Method, fold: int) -> dict[str, Any]:
+    """A worker runs as many cells at once as it has threads, so each keeps to one."""
+    with core_share(1):
+        return _cell(problem, method, fold)
 
 
 def _failure(error: Exception) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from mlcore.analysis.analysis import Analysis, SourceRef
-from mlcore.analysis.catalogue import family
 from mlcore.analysis.work import Work, read_work, sample_work
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, refusing
@@ -143,8 +142,10 @@ def _counts(dataset: Dataset) -> tuple[int, int, int, int]:
 
 
 def _unknown_methods(analysis: Analysis) -> list[str]:
+    from mlcore.analysis.catalogue import methods  # scikit-learn is slow to import
+
     chosen = analysis.benchmark
-    return [key for key in chosen.methods or () if key not in family(chosen.family).methods(analysis)]
+    return [key for key in chosen.methods or () if key not in methods(chosen.family, analysis)]
 
 
 def _in_catalogue(analysis: Analysis) -> Analysis:

@@ -8,8 +8,9 @@ import pytest
 from mlcore import DataError, flat_scores
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import chance, comparison, editing, pairs, propagation, scoring, searching
-from mlcore.analysis.chains.methods import TITLES, ChainMethod
+from mlcore.analysis.chains.methods import METHODS
 from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
+from mlcore.analysis.method import evaluate
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.labels import Labels
 from mlcore.samples.planted import planted_chain
@@ -39,11 +40,11 @@ def test_held_back_rows_reach_no_live_result_whatever_the_seed():
     np.testing.assert_array_equal(reseeded.held_back, PROBLEM.held_back)
 
 
-@pytest.mark.parametrize("kind", TITLES)
-def test_a_study_scores_the_same_model_that_labels_new_rows(kind):
-    method, (train, test) = ChainMethod(kind=kind, scoring=RIDGE), PROBLEM.splits[0]
+@pytest.mark.parametrize("method", METHODS, ids=lambda method: method.key)
+def test_a_study_scores_the_same_model_that_labels_new_rows(method):
+    method, (train, test) = method.under(Analysis().changed("chains.scoring", RIDGE)), PROBLEM.splits[0]
     expected = flat_scores(PROBLEM.Y(test), method.fit(PROBLEM, train).label(DATASET.feature_rows(test))[0])
-    assert {key: method.evaluate(PROBLEM, train, test)[key] for key in expected} == pytest.approx(expected)
+    assert {key: evaluate(PROBLEM, method, (train, test)).metrics[key] for key in expected} == pytest.approx(expected)
 
 
 def test_pair_counts_and_sets_match_plain_counting():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from mlcore.analysis.chains.methods import ChainMethod
+from mlcore.analysis.chains.methods import BY_KEY
 from mlcore.analysis.cluster import on_cluster, run_remotely
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.study import run_study
@@ -43,7 +43,7 @@ def cluster():
 def test_a_cluster_gives_the_same_results_though_a_worker_is_killed_midway(cluster):
     (client, workers), work, killed_at = cluster, upload(), []
     problems = [flat_problem(work.dataset, work.analysis.changed("evaluation.folds", 10))]
-    methods = [ChainMethod(kind=kind) for kind in ("ncc", "ensemble", "br", "search")]
+    methods = [BY_KEY[key].under(work.analysis) for key in ("ncc", "ensemble", "br", "search")]
     expected = run_study(problems, methods).complete().cells
     forget()
 

@@ -1,7 +1,7 @@
 import pytest
 
+from mlcore.analysis import study
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
-from mlcore.analysis.chains.methods import ChainMethod
 from mlcore.data.errors import DataError
 from mlcore.ui.session import Session
 from tests.export.examples import upload
@@ -18,14 +18,14 @@ def visit_on(**settings):
 
 
 def test_one_method_failing_leaves_the_others_ranked(monkeypatch):
-    evaluate = ChainMethod.evaluate
+    evaluate = study.evaluate
 
-    def refuse_gcc(method, *rows):
-        if method.kind == "gcc":
+    def refuse_gcc(problem, method, split):
+        if method.key == "gcc":
             raise DataError("Too large.")
-        return evaluate(method, *rows)
+        return evaluate(problem, method, split)
 
-    monkeypatch.setattr(ChainMethod, "evaluate", refuse_gcc)
+    monkeypatch.setattr(study, "evaluate", refuse_gcc)
     session = visit_on(methods=["gcc", "ncc", "br"])
     for tab in ("Scores by dataset", "Time against score", "The tests", "Every fold"):
         session.work.analysis = session.work.analysis.replace(tabs={"benchmark": tab})

@@ -13,7 +13,7 @@ from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.data.labels import Labels
 from mlcore.evaluation.metrics import FLAT_METRICS, Metric, flat_scores, pooled_average_precision
 from mlcore.incomplete.base import Completer
-from mlcore.incomplete.baselines import CPLST, BinaryRelevance, BlankMeansNo, FastTag
+from mlcore.incomplete.baselines import CPLST, BlankMeansNo, FastTag, RidgePerLabel
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.incomplete.mlrgl import MLRGL
 from mlcore.runtime.settings import Settings
@@ -48,12 +48,12 @@ def _training(options: Masking, problem: Problem, rows: np.ndarray) -> TrainingR
 def _score(trial: Trial) -> dict[str, float]:
     problem, (train, test), model = trial.problem, trial.split, trial.fitted.model
     labels, truth = masked(problem, train, trial.method.settings.mask), problem.Y(test)
-    X, new = (trial.fitted.prepare.transform(problem.dataset.feature_rows(rows)) for rows in trial.split)
+    X = trial.fitted.prepare.transform(problem.dataset.feature_rows(train))
     flat = flat_scores(truth, trial.on)
     return {
         "micro_f1": flat["micro_f1"],
         "macro_f1": flat["macro_f1"],
-        "new_ap": pooled_average_precision(truth, model.decision_function(new)),
+        "new_ap": pooled_average_precision(truth, trial.probabilities),
         **recovery_scores(labels, labels.recover(model, X), model),
     }
 
@@ -93,7 +93,7 @@ def method_under(key: str, mask: Mask = NO_MASK, priors: Priors | None = None) -
 FAMILY = Family("incomplete", "Incomplete labels", METRICS, flat_problem, _training, _score)
 METHODS = (
     Method(FAMILY, "ildlr", "ILDLR", _ildlr, _ildlr_options),
-    _baseline("br", "BR", BinaryRelevance),
+    _baseline("br", "BR", RidgePerLabel),
     _baseline("blank_no", "Blank means no", BlankMeansNo),
     _baseline("fasttag", "FastTag", FastTag),
     _baseline("cplst", "CPLST", CPLST),

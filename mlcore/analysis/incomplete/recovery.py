@@ -12,7 +12,7 @@ from mlcore.analysis.method import training_rows
 from mlcore.analysis.problem import Problem
 from mlcore.evaluation.metrics import pooled_average_precision
 from mlcore.evaluation.significance import paired_difference
-from mlcore.incomplete.baselines import BinaryRelevance
+from mlcore.incomplete.baselines import RidgePerLabel
 from mlcore.incomplete.ildlr import ILDLR
 from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted, listed, quoted
@@ -161,7 +161,7 @@ def _features(problem: Problem) -> Any:
 def _features_alone(problem: Problem, mask: Mask) -> list[float]:
     """BR's `_precisions`."""
     labels, X = masked(problem, problem.live, mask), _features(problem)
-    model = BinaryRelevance(random_state=problem.seed).fit(X, labels.shown, problem.groups(problem.live))
+    model = RidgePerLabel(random_state=problem.seed).fit(X, labels.shown, problem.groups(problem.live))
     return _precisions(labels, labels.recover(model, X))
 
 

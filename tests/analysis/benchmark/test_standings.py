@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.benchmark import findings
 from mlcore.analysis.benchmark.plan import Plan, chosen_datasets, plan_benchmark
 from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.benchmark.standings import standings
-from mlcore.analysis.catalogue import FAMILY_TITLES, family
-from mlcore.analysis.chains.methods import ChainMethod
+from mlcore.analysis.catalogue import PAPERS
 from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.study import Study
 from mlcore.analysis.work import read_work, sample_work
@@ -30,39 +31,43 @@ def made_up(datasets):
         for m, name in enumerate(METHODS)
         for fold in range(5)
     )
-    return Plan(problems, tuple(ChainMethod(name=name) for name in METHODS), ()), cells
+    return Plan(problems, (), ()), cells
 
 
 def result(plan, cells, **settings):
-    return standings(plan, Study(cells, len(cells)), BenchmarkSettings(**settings))
+    return standings(
+        plan, Study(cells, {key: key.upper() for key in METHODS}), Analysis(benchmark=BenchmarkSettings(**settings))
+    )
 
 
 def test_six_methods_on_six_datasets():
     found = result(*made_up(6))
     assert found.mean.at["set 0", "a"] == pytest.approx(0.92)
     assert found.spread.at["set 0", "a"] == pytest.approx(0.01 * np.std(range(5), ddof=1))
-    assert "a ranks first over 6 datasets" in found.finding and "a is clearly better than d, e and f" in found.finding
+    assert "A ranks first over 6 datasets" in findings.ranks(
+        found
+    ) and "A is clearly better than D, E and F" in findings.ranks(found)
     assert "2.512" in critical_difference_chart(found).figure.to_json()
-    assert trade_off_chart(found).table.loc["a", ["time", "score"]].tolist() == [1, 1]
-    assert "6.0 times as long as f" in found.trade_off()[1]
+    assert trade_off_chart(found).table.loc["A", ["time", "score"]].tolist() == [1, 1]
+    assert "6.0 times as long as the fastest, F" in findings.trade_off(found)
     assert len(scores_chart(found).table) == 36
 
 
 def test_a_loss_ranks_the_lowest_first_against_the_chosen_control():
     found = result(*made_up(6), metric="hamming_loss", control="e")
-    assert "e is clearly worse than a and b" in found.finding
-    assert found.trade_off()[0].at["a", "score"] == 1
+    assert "E is clearly worse than A and B" in findings.ranks(found)
+    assert found.trade_off().at["a", "score"] == 1
 
 
 def test_one_dataset_is_judged_by_paired_folds():
-    assert result(*made_up(1)).finding.startswith("a ranks first on set 0. A is better than b (+0.080")
+    assert findings.ranks(result(*made_up(1))).startswith("A ranks first on set 0. A is better than B (+0.080")
 
 
 def test_a_failed_fold_is_reported_and_its_dataset_is_not_ranked():
     plan, cells = made_up(3)
     cells.loc[0, ["error", "accuracy", "seconds"]] = "Too many rows.", np.nan, np.nan
     found = result(plan, cells)
-    assert found.failures == ("a failed on set 0. Too many rows.",)
+    assert findings.failures(found) == ["A failed on set 0. Too many rows."]
     assert list(found.ranking.ranks.index) == ["set 1", "set 2"]
     assert found.mean.isna().sum().sum() == 1
 
@@ -89,13 +94,13 @@ def test_the_plan_keeps_namesakes_apart_and_says_what_it_leaves_out():
     assert "bare is left out" in plan.refusals[0]
 
 
-@pytest.mark.parametrize("key", FAMILY_TITLES)
+@pytest.mark.parametrize("key", PAPERS)
 def test_a_preset_applies_the_papers_methods_and_folds(key):
     work = sample_work("planted_tree")
     work.analysis = work.analysis.replace(
         benchmark=BenchmarkSettings(family=key, paper=True, datasets=["planted_tree"])
     )
-    plan, paper = plan_benchmark(work, {}), family(key).paper
+    plan, paper = plan_benchmark(work, {}), PAPERS[key]
     assert plan.methods == paper.methods
     assert plan.problems[0].folds == paper.evaluation.folds and not len(plan.problems[0].held_back)
 
@@ -109,4 +114,4 @@ def test_hierarchies_are_compared_only_on_data_that_has_one():
 def test_the_control_is_not_picked_by_its_score():
     plan, cells = made_up(6)
     cells["accuracy"] = 1 - cells["accuracy"]
-    assert result(plan, cells).finding.startswith("f ranks first") and result(plan, cells).control == "a"
+    assert findings.ranks(result(plan, cells)).startswith("F ranks first") and result(plan, cells).control == "a"

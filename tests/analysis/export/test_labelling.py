@@ -61,7 +61,7 @@ def test_a_hierarchy_is_labelled_from_the_top_down():
     model = choose_model(work.dataset, work.analysis)
     new = Source("new.csv", work.dataset.table[:40].to_csv(index=False).encode())
     found = label_rows(work.dataset, model.problem, model.method, (new,), work.analysis.reading).table
-    assert model.family.key == "hierarchy" and found[list(work.dataset.labels.names)].any(axis=1).all()
+    assert model.method.family.key == "hierarchy" and found[list(work.dataset.labels.names)].any(axis=1).all()
     for parent, child in work.dataset.hierarchy.edges:
         assert parent not in found or (found[parent] >= found[child]).all()
 
@@ -73,4 +73,4 @@ def test_an_unknown_model_is_refused_with_the_choices(work):
 
 def test_a_pin_named_like_another_model_hides_neither(work):
     offered = models(work.dataset, work.analysis.changed("chains.pins", (Pin(name="ildlr", order=LABELS),)))
-    assert {"Pinned: ildlr", "ILDLR"} <= {method.title for _, method in offered.values()}
+    assert {"Pinned: ildlr", "ILDLR"} <= {method.title for method in offered.values()}

@@ -10,9 +10,10 @@ from mlcore import DataError, Dataset, HierASFC, load_sample
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.hierarchy import branch, comparison, lesson, mistakes
 from mlcore.analysis.hierarchy.index import atlas
-from mlcore.analysis.hierarchy.methods import FAMILY, HierarchyMethod, problem_of, taxonomy
+from mlcore.analysis.hierarchy.methods import FAMILY, METHODS, PAPER, method_of, problem_of, taxonomy
 from mlcore.analysis.hierarchy.settings import HierarchySettings, Weighting
 from mlcore.analysis.hierarchy.weights import marks, overview, ranked, weights, where_it_matters
+from mlcore.analysis.method import evaluate
 from mlcore.analysis.study import run_study
 from mlcore.data.hierarchy import from_edges, from_paths
 from mlcore.data.labels import Labels
@@ -60,9 +61,12 @@ def test_spreads_and_similarity_are_those_of_the_live_rows(fit):
 
 def test_the_share_and_the_learner_never_refit_the_weights(monkeypatch):
     problem = problem_of(planted_tree(300, seed=7), QUICK)
-    HierarchyMethod().evaluate(problem, *problem.splits[0])
+    method = method_of("hierasfc", HierarchySettings())
+    evaluate(problem, method, problem.splits[0])
     monkeypatch.setattr(HierASFC, "fit", None)
-    scores = [HierarchyMethod(keep=keep, learner="ridge").evaluate(problem, *problem.splits[0]) for keep in (0.02, 0.1)]
+    scores = [
+        evaluate(problem, method.changed(keep=keep, learner="ridge"), problem.splits[0]).metrics for keep in (0.02, 0.1)
+    ]
     assert scores[0]["h_f1"] < scores[1]["h_f1"]
 
 
@@ -90,7 +94,7 @@ def test_it_says_when_selection_or_alpha_does_not_help(signal, published):
 
 def test_every_method_of_the_catalogue_and_the_paper_runs():
     problem = FAMILY.problem(planted_dag(240), QUICK)
-    for methods in (list(FAMILY.methods(QUICK).values()), FAMILY.paper.methods):
+    for methods in ([method.under(QUICK) for method in METHODS], PAPER.methods):
         scores = run_study([problem], methods).complete().summary().droplevel("dataset")["h_f1"]
         assert (scores.drop("Random features", errors="ignore") > 0.7).all()
     with pytest.raises(DataError, match="no hierarchy"):

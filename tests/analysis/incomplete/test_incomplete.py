@@ -11,7 +11,7 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.incomplete import recovery
 from mlcore.analysis.incomplete.comparison import compare, sweep, swept
 from mlcore.analysis.incomplete.masking import masked
-from mlcore.analysis.incomplete.methods import FAMILY, TITLES, IncompleteMethod
+from mlcore.analysis.incomplete.methods import PAPER, TITLES, method_under
 from mlcore.analysis.incomplete.relations import relations
 from mlcore.analysis.incomplete.review import calibrated, completed_table, review
 from mlcore.analysis.incomplete.settings import Mask, Priors
@@ -42,7 +42,7 @@ def test_hidden_values_and_test_rows_cannot_reach_the_fit(kind):
     train, test = FULL.splits[0]
     unseen = masked(FULL, np.arange(len(X)), Mask()).scored
     unseen[test] = True
-    method = IncompleteMethod(kind=kind, mask=Mask())
+    method = method_under(kind, Mask())
     one, other = (
         method.fit(problem, train).model for problem in (FULL, problem_of(np.where(unseen, 1 - TRUTH, TRUTH)))
     )
@@ -96,8 +96,8 @@ def test_recovery_falls_as_more_is_hidden():
 
 
 def test_the_papers_preset_has_each_method_under_each_mask():
-    assert len({method.title for method in FAMILY.paper.methods}) == 20
-    assert {(method.mask.kind, method.mask.k) for method in FAMILY.paper.methods} == {
+    assert len({method.title for method in PAPER.methods}) == 20
+    assert {(method.settings.mask.kind, method.settings.mask.k) for method in PAPER.methods} == {
         ("none", 1),
         *(("paper", k) for k in (1, 2, 3)),
     }
