@@ -67,7 +67,7 @@ def test_a_hierarchy_is_labelled_from_the_top_down():
 
 
 def test_an_unknown_model_is_refused_with_the_choices(work):
-    with pytest.raises(DataError, match=r"no model called “best”.*“mine”.*“ildlr”"):
+    with pytest.raises(DataError, match=r"no model called “best”.*“ildlr”.*“mine”"):
         choose_model(work.dataset, work.analysis, "best")
 
 
