@@ -68,6 +68,18 @@ def pairwise_covariance(residuals: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (vectors * np.maximum(values, 0)) @ vectors.T
 
 
+def chance_covariance(residuals: np.ndarray, known: np.ndarray) -> tuple[float, float]:
+    """The size that chance alone gives a pair's mean product, and chance's share in the squares of all pairs' products.
+
+    The share is near 1 for unrelated labels, and falls as their relations stand out (Schäfer and Strimmer, 2005).
+    """
+    centred, pairs = (residuals * known).astype(float), ~np.eye(known.shape[1], dtype=bool)
+    seen, by_chance = ((centred.T @ centred) ** 2)[pairs], ((centred**2).T @ centred**2)[pairs]
+    if not seen.any():
+        return 0.0, 1.0
+    return float(np.sqrt(by_chance.mean()) / len(known)), float(min(by_chance.sum() / seen.sum(), 1))
+
+
 def leave_each_out(residuals: np.ndarray, known: np.ndarray, precision: np.ndarray) -> np.ndarray:
     """The mean of every cell given the other known cells of its row."""
     filled = fill(residuals, known, precision)

@@ -12,7 +12,7 @@ from mlcore.data.errors import DataError
 from mlcore.evaluation.goals import Goal
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.basis import Basis
-from mlcore.incomplete.gaussian import fill, leave_each_out, pairwise_covariance
+from mlcore.incomplete.gaussian import chance_covariance, fill, leave_each_out, pairwise_covariance
 from mlcore.incomplete.glasso import graphical_lasso
 from mlcore.incomplete.patterns import Patterns
 from mlcore.incomplete.solver import (
@@ -31,6 +31,7 @@ ROUGH = 0.02  # the tolerance while tuning
 ROOM_LEFT = 0.7  # β1 is tuned before WᵀW adds to the weights' covariance, which then takes over a part of it
 LEAST_FLOOR = 0.002  # keeps Ω invertible when labels are duplicates
 THETA_SPARSITY, PHI_SPARSITY = 0.1, 0.01  # λ2 ÷ λ1 and β2 ÷ β1, unless they are given
+CHANCE_SIZES, CHANCE_POWER = 3, 3
 
 
 @dataclass(frozen=True)
@@ -185,10 +186,10 @@ class ILDLR(Completer):
         np.fill_diagonal(values, 0)
         return values
 
-    def _priors(self, rows: int, doubt: float, beta1: float) -> Penalties:
+    def _priors(self, rows: int, doubt: float, beta1: float, by_chance: float) -> Penalties:
         """Unless it is given, λ1 weighs as much as `doubt` rows."""
         lambda1 = max(doubt / rows, LEAST_FLOOR) if self.lambda1 is None else self.lambda1
-        lambda2 = THETA_SPARSITY * lambda1 if self.lambda2 is None else self.lambda2
+        lambda2 = THETA_SPARSITY * lambda1 + by_chance if self.lambda2 is None else self.lambda2
         return Penalties(
             self.lambda0, lambda1, lambda2, beta1, PHI_SPARSITY * beta1 if self.beta2 is None else self.beta2
         )
@@ -214,8 +215,10 @@ class ILDLR(Completer):
         room = Grid.around(1 / ridge_grid(basis).first, 2.0, 14).unless(self.beta1)
         found = regress(basis, np.where(known, Y, rate) / scale, known, eye, eye / room.first, ROUGH)
 
+        by_chance = _chance_penalty(found.residuals, known)
+
         def relations(latent: np.ndarray, doubt: float) -> np.ndarray:
-            priors = self._priors(rows, doubt, room.first)
+            priors = self._priors(rows, doubt, room.first, by_chance)
             return graphical_lasso(latent + priors.lambda1 * eye, priors.lambda2, tol=ROUGH / 10)
 
         def candidate(theta: np.ndarray, shared: np.ndarray, beta1: float) -> Gaussian:
@@ -240,9 +243,11 @@ class ILDLR(Completer):
         return chosen | {"beta1": beta1}, model
 
     def _refit(self, basis: Basis, Y: np.ndarray, start: Gaussian) -> Gaussian:
-        priors, scale = self._priors(len(Y), **self.settings_), start.scale.astype(Y.dtype)
-        self.settings_ = asdict(priors)
+        scale = start.scale.astype(Y.dtype)
         labels = start.scaled(basis, Y).astype(Y.dtype)
+        by_chance = _chance_penalty(labels - start.scores(basis.scores) / scale, ~np.isnan(Y))
+        priors = self._priors(len(Y), **self.settings_, by_chance=by_chance)
+        self.settings_ = asdict(priors)
         self.centre_ = self._centre(start.precision)
         found = solve(
             basis, labels, ~np.isnan(Y), priors, self.centre_, start.theta, start.phi, self.tol, self.max_iter
@@ -254,6 +259,12 @@ class ILDLR(Completer):
         self.converged_ = found.converged
         weights, intercept = found.regression.weights * scale, found.regression.intercept * scale
         return Gaussian(weights, intercept, scale, found.theta, found.phi, label_precision(found.theta, self.lambda0))
+
+
+def _chance_penalty(residuals: np.ndarray, known: np.ndarray) -> float:
+    """What λ2 must add to remove links that chance made. It fades quickly where real links stand out."""
+    size, share = chance_covariance(residuals, known)
+    return CHANCE_SIZES * size * share**CHANCE_POWER
 
 
 def _label_scale(rate: np.ndarray) -> np.ndarray:
