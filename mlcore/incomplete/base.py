@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import Labels
+from mlcore.evaluation.calibration import Calibration, fit_calibration
 from mlcore.evaluation.folds import split_off
 from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label, tune_threshold
@@ -61,13 +62,14 @@ class LinearLabeller:
     """All that a fitted `Completer` needs in order to label new rows.
 
     means: what a missing value of each feature counts as.
-    learned: marks the labels that were ever known. `linear` and `threshold` cover only those.
+    learned: marks the labels that were ever known. `linear`, `threshold` and `calibration` cover only those.
     base_rate: the score of the other labels, which are never on.
     """
 
     means: np.ndarray
     linear: Linear
     threshold: Threshold
+    calibration: Calibration
     learned: np.ndarray
     base_rate: float
 
@@ -79,7 +81,7 @@ class LinearLabeller:
         return Prediction(on, self.widened(scores, self.base_rate), thresholds)
 
     def probabilities(self, prediction: Prediction) -> np.ndarray:
-        return prediction.scores.clip(0, 1)
+        return self.widened(self.calibration.apply(prediction.scores[:, self.learned]), self.base_rate)
 
     def widened(self, values: np.ndarray, default: float) -> np.ndarray:
         """With columns for the labels that stayed out of the fit."""
@@ -149,13 +151,15 @@ class Completer(MultiLabelClassifier):
             scores, at_least_one = model.scores(validation.features), every_row_has_a_label(Y) and Y.shape[1] > 1
             threshold = tune_threshold(validation.truth, scores, at_least_one, self.goal)
             as_blanks = validation.as_blanks(model, scores)
-            self.blank_threshold_ = float(tune_threshold(validation.truth, as_blanks, False, "micro_f1").value)
+            for_blanks = tune_threshold(validation.truth, as_blanks, False, "micro_f1", per_label=False)
+            self.blank_threshold_ = float(for_blanks.value)
+            calibration = fit_calibration(validation.truth, scores)
             model = model.on_features(basis)
         with step(0.55, 1.0, "Fitting"):
             basis = Basis.of(X)
             self.model_ = self._refit(basis, Y.astype(basis.dtype), model.on_axes(basis, X)).on_features(basis)
-        base_rate = float(np.nanmean(Y))
-        self.labeller_ = LinearLabeller(means, self.model_.for_new_rows(), threshold, self.learned_, base_rate)
+        base_rate, linear = float(np.nanmean(Y)), self.model_.for_new_rows()
+        self.labeller_ = LinearLabeller(means, linear, threshold, calibration, self.learned_, base_rate)
         self.coef_ = self.labeller_.widened(self.model_.weights, 0.0).T
         self.intercept_ = self.labeller_.widened(self.model_.intercept[None], base_rate)[0]
 

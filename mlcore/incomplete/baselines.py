@@ -59,9 +59,6 @@ class RidgePerLabel(Baseline):
         return _ridge(basis, Y, ridge)
 
 
-BinaryRelevance = RidgePerLabel
-
-
 class BlankMeansNo(RidgePerLabel):
     """Ridge regression with every unknown label taken as off: the common mistake."""
 

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from mlcore.analysis.cleaning.settings import Decision, Mends
+from mlcore.analysis.cleaning.settings import CellDecision, Mends
 from mlcore.data.dataset import Dataset
 from mlcore.data.hierarchy import ancestor_matrix
 from mlcore.data.labels import Labels
@@ -44,7 +44,7 @@ def _mended(dataset: Dataset, mends: Mends) -> Dataset:
     return replace(dataset, labels=labels, hierarchy=graph).known_as(dataset.digest, mends)
 
 
-def _with_cells(dataset: Dataset, decisions: Sequence[Decision]) -> Labels:
+def _with_cells(dataset: Dataset, decisions: Sequence[CellDecision]) -> Labels:
     """Of several decisions on a cell the last holds. Deciding on an unlabelled row turns its other labels off."""
     labels = dataset.labels
     latest = {(each.row, each.label): each.on for each in decisions}

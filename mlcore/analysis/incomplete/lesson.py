@@ -29,7 +29,8 @@ def believed_rates(problem: Problem, share: float) -> tuple[pd.Series, str]:
         (SKIPPING, method_under("br", mask)),
         (BLANK_NO, method_under("blank_no", mask)),
     ):
-        scores = method.fit(problem, rows).label(problem.dataset.feature_rows(rows))[1]
+        fitted = method.fit(problem, rows)
+        scores = fitted.model.labeller_.predict(fitted.prepare.transform(problem.dataset.feature_rows(rows))).scores
         rates[title] = np.mean(scores[labels.scored] > 0.5)
     finding = (
         f"Of the hidden cells, {rates[TRUTH]:.0%} are on. A model that skips blanks turns on {rates[SKIPPING]:.0%} of "

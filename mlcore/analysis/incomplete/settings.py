@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from mlcore.analysis.row_keys import Cell, RowName
 from mlcore.runtime.settings import Handiwork, Settings
 
 MaskKind = Literal["cells", "paper", "positives", "labels", "rows", "none"]
 Kind = Literal["ildlr", "br", "blank_no", "cplst", "fasttag", "mlrgl"]
-Cell = tuple[str, str]  # row name, label name
 
 
 class Mask(Settings):
@@ -40,6 +40,6 @@ class IncompleteSettings(Settings):
 
     # These change only the view.
     first_row: int = Field(default=1, ge=1)
-    row: str | None = None
+    row: RowName | None = None
     min_strength: float = Field(default=0.1, ge=0.0, le=1.0)
     review: Literal["blanks", "zeros"] | None = None

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mlcore.analysis.cleaning.mending import mended
-from mlcore.analysis.cleaning.settings import CleaningSettings, Decision, Mends
+from mlcore.analysis.cleaning.settings import CellDecision, CleaningSettings, Mends
 from mlcore.data.dataset import Dataset
 from mlcore.data.hierarchy import from_edges
 from mlcore.data.labels import Labels
@@ -31,11 +31,11 @@ def test_without_mends_the_dataset_is_the_same_object():
 def test_cells_agree_with_setting_them_one_by_one(seed):
     rng = np.random.default_rng(seed)
     Y = rng.choice([0, 1, N], (12, 3))
-    dataset, decisions = dataset_of(Y), [Decision("gone", "a", True), Decision("r0", "gone", True)]
+    dataset, decisions = dataset_of(Y), [CellDecision("gone", "a", True), CellDecision("r0", "gone", True)]
     for i, j, on in rng.integers((12, 3, 2), size=(15, 3)):
         Y[i] = 0 if np.isnan(Y[i]).all() else Y[i]
         Y[i, j] = on
-        decisions.append(Decision(f"r{i}", "abc"[j], bool(on)))
+        decisions.append(CellDecision(f"r{i}", "abc"[j], bool(on)))
     found = after(dataset, decisions)
     np.testing.assert_array_equal(found.labels.dense(), Y)
     assert found.digest != dataset.digest
@@ -43,7 +43,7 @@ def test_cells_agree_with_setting_them_one_by_one(seed):
 
 def test_labels_are_merged_renamed_and_dropped_after_the_cells():
     dataset = dataset_of([[1, 0, 0, 1], [0, N, 1, 1], [N, 1, 0, 0], [N, N, N, 1]], "abcd")
-    found = after(dataset, [Decision("r0", "a", False)], [("b", "a"), ("c", "sea"), ("d", None)])
+    found = after(dataset, [CellDecision("r0", "a", False)], [("b", "a"), ("c", "sea"), ("d", None)])
     assert found.labels.names == ("a", "sea")
     np.testing.assert_array_equal(found.labels.dense(), [[0, 0], [N, 1], [1, 0], [N, N]])
     assert found.labels.unlabelled.tolist() == [False, False, False, True]
@@ -56,7 +56,7 @@ def test_the_last_label_cannot_be_dropped():
 def test_a_hierarchy_stays_closed():
     graph = from_edges([("a", "b"), ("c", "d")], "abcd")
     dataset = dataset_of([[1, 1, 0, 0], [0, 0, 0, 0]], "abcd", hierarchy=graph)
-    found = after(dataset, [Decision("r0", "a", False), Decision("r1", "d", True)])
+    found = after(dataset, [CellDecision("r0", "a", False), CellDecision("r1", "d", True)])
     assert found.labels.dense().tolist() == [[0, 0, 0, 0], [0, 0, 1, 1]]
     merged = after(dataset, names=[("b", "d"), ("a", "inner classes keep their names")])
     assert merged.Y.loc[0].to_dict() == {"a": 1, "d": 1, "c": 1}
@@ -64,5 +64,5 @@ def test_a_hierarchy_stays_closed():
 
 
 def test_decisions_survive_json():
-    settings = CleaningSettings(pending=[Decision("r1", "a", True, 3, "bulk")], applied=Mends(names=[("a", None)]))
+    settings = CleaningSettings(pending=[CellDecision("r1", "a", True, 3, "bulk")], applied=Mends(names=[("a", None)]))
     assert CleaningSettings.model_validate_json(settings.model_dump_json()) == settings

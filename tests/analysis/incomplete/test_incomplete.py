@@ -47,7 +47,8 @@ def test_hidden_values_and_test_rows_cannot_reach_the_fit(kind):
         method.fit(problem, train).model for problem in (FULL, problem_of(np.where(unseen, 1 - TRUTH, TRUTH)))
     )
     assert np.array_equal(one.coef_, other.coef_)
-    assert (one.labeller_.threshold, one.blank_threshold_) == (other.labeller_.threshold, other.blank_threshold_)
+    assert np.array_equal(one.labeller_.threshold.value, other.labeller_.threshold.value)
+    assert one.blank_threshold_ == other.blank_threshold_
 
 
 def test_hidden_positives_become_zeros_and_every_zero_is_scored():
