@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from mlcore.analysis.analysis import Analysis, Evaluation
+from mlcore.analysis.analysis import Analysis, Evaluation, HeldBackRows
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError
 from mlcore.evaluation.folds import Split, fold_splits, hold_back
@@ -66,12 +67,12 @@ class Problem:
 
 def flat_problem(dataset: Dataset, analysis: Analysis) -> Problem:
     """The chosen labels without any hierarchy, cross-validated on the rows that are not held back."""
-    return _flat(dataset, analysis.labels, analysis.top_labels, analysis.evaluation)
+    return _flat(dataset, analysis.labels, analysis.top_labels, analysis.evaluation, analysis.held_back.rows)
 
 
 def hierarchy_problem(dataset: Dataset, analysis: Analysis) -> Problem:
     """All classes, scored on the published split where that is kept and otherwise like a flat problem."""
-    return _hierarchical(dataset, analysis.evaluation)
+    return _hierarchical(dataset, analysis.evaluation, analysis.held_back.rows)
 
 
 def flat_labels(dataset: Dataset, chosen: tuple[str, ...] = (), top: int | None = None) -> tuple[str, ...]:
@@ -86,17 +87,29 @@ def flat_labels(dataset: Dataset, chosen: tuple[str, ...] = (), top: int | None 
     return tuple(labels.names[j] for j in np.sort(np.argsort(-counts, kind="stable")[: min(top, MAX_FLAT_LABELS)]))
 
 
+def held_back_mask(dataset: Dataset, share: float, stored: HeldBackRows | None) -> np.ndarray:
+    """The stored rows or, at another share or where they would split a group, as many of them as can stay."""
+    keys = dataset.row_names if dataset.groups is None else dataset.groups
+    if stored is None:
+        return hold_back(keys, share)
+    held = dataset.row_names.isin(stored.names)
+    splits_a_group = dataset.groups is not None and pd.Index(keys[~held]).isin(keys[held]).any()
+    return held if share == stored.share and not splits_a_group else hold_back(keys, share, preferred=held)
+
+
 @memo
-def _flat(dataset: Dataset, chosen: tuple[str, ...], top: int | None, evaluation: Evaluation) -> Problem:
+def _flat(
+    dataset: Dataset, chosen: tuple[str, ...], top: int | None, evaluation: Evaluation, stored: HeldBackRows | None
+) -> Problem:
     names = flat_labels(dataset, chosen, top)
     if names != dataset.labels.names or dataset.hierarchy is not None:
         dataset = dataset.select(labels=names)
-    return Problem(dataset, *_divide(dataset, evaluation), evaluation.seed, evaluation.folds)
+    return Problem(dataset, *_divide(dataset, evaluation, stored), evaluation.seed, evaluation.folds)
 
 
 @memo
-def _hierarchical(dataset: Dataset, evaluation: Evaluation) -> Problem:
-    live, held_back = _divide(dataset, evaluation)
+def _hierarchical(dataset: Dataset, evaluation: Evaluation, stored: HeldBackRows | None) -> Problem:
+    live, held_back = _divide(dataset, evaluation, stored)
     if _published_test(dataset, evaluation) is None:
         return Problem(dataset, live, held_back, evaluation.seed, evaluation.folds)
     return Problem(dataset, live, held_back, evaluation.seed, evaluation.folds, published=(live, held_back))
@@ -110,12 +123,12 @@ def _published_test(dataset: Dataset, evaluation: Evaluation) -> np.ndarray | No
     return test if labelled.any() and not labelled.all() else None
 
 
-def _divide(dataset: Dataset, evaluation: Evaluation) -> Split:
+def _divide(dataset: Dataset, evaluation: Evaluation, stored: HeldBackRows | None) -> Split:
     """The live and the held-back rows."""
     usable = ~dataset.labels.unlabelled
     held = _published_test(dataset, evaluation)
     if held is None:
-        held = hold_back(dataset.row_names if dataset.groups is None else dataset.groups, evaluation.held_back)
+        held = held_back_mask(dataset, evaluation.held_back, stored)
         live_units = (usable & ~held).sum() if dataset.groups is None else len(set(dataset.groups[usable & ~held]))
         if usable.sum() < ROWS_TO_HOLD_BACK or live_units < evaluation.folds:
             held = np.zeros(dataset.n_rows, bool)

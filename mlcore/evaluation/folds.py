@@ -43,13 +43,16 @@ def split_off(Y: Any, share: float, groups: Any = None, seed: int | None = 0) ->
     return np.flatnonzero(~off), np.flatnonzero(off)
 
 
-def hold_back(keys: Any, share: float) -> np.ndarray:
+def hold_back(keys: Any, share: float, preferred: np.ndarray | None = None) -> np.ndarray:
     """A mask of about `share` of the rows, decided by their keys (row names or groups) alone.
 
-    No seed or label enters, so changing a setting cannot bring a held-back row into a live score.
+    No seed or label enters, so changing a setting cannot bring a held-back row into a live score. Keys with more of
+    their rows among the `preferred` ones go first.
     """
     codes, names = pd.factorize(pd.Index(keys).astype(str), use_na_sentinel=False)
     order = np.argsort(pd.util.hash_array(names.to_numpy(object), categorize=False), kind="stable")
+    if preferred is not None:
+        order = order[np.argsort(-(np.bincount(codes, preferred) / np.bincount(codes))[order], kind="stable")]
     sizes = np.bincount(codes)[order]
     # A group too large for the share stays live, and does not use the share up.
     sizes = np.where(sizes <= share * len(codes), sizes, 0)
