@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +51,19 @@ def rank_methods(scores: pd.DataFrame, higher_is_better: bool = True, level: flo
     ranks = scores.round(10).rank(axis=1, ascending=not higher_is_better)
     if datasets == 1:
         return Ranking(ranks, np.nan, np.nan, level)
-    centred = ranks.to_numpy() - (methods + 1) / 2
-    spread = (centred**2).sum()  # taken from the ranks themselves, which corrects for ties
-    chi2 = float((methods - 1) * (centred.sum(axis=0) ** 2).sum() / spread) if spread else 0.0
-    return Ranking(ranks, chi2, float(special.chdtrc(methods - 1, chi2)), level)
+    return Ranking(ranks, *_friedman(ranks), level)
+
+
+def _friedman(ranks: pd.DataFrame) -> tuple[float, float]:
+    """The statistic and its p-value."""
+    if ranks.nunique(axis=1).max() == 1:
+        return 0.0, 1.0
+    if ranks.shape[1] > 2:
+        test = stats.friedmanchisquare(*ranks.to_numpy().T)
+        return float(test.statistic), float(test.pvalue)
+    # SciPy's test needs three methods. For two it is the sign test, here in its exact form.
+    wins, losses = (int((ranks.iloc[:, 0] == place).sum()) for place in (1, 2))
+    return (wins - losses) ** 2 / (wins + losses), float(stats.binomtest(wins, wins + losses).pvalue)
 
 
 def normalised(values: pd.DataFrame) -> pd.Series:

@@ -10,7 +10,7 @@ from mlcore.export.tables import csv_bytes, excel_bytes
 
 def bundle(work: Work, report: Report) -> dict[str, bytes]:
     """The report, its tables and the graphs, by relative path."""
-    problem = flat_problem(work.dataset, work.analysis)
+    problem = flat_problem(work.mended, work.analysis)
     return {
         "report.html": report_html(report),
         "tables.xlsx": excel_bytes(report.tables()),

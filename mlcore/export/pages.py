@@ -39,7 +39,7 @@ class Page:
 
 
 def _of_dataset(sections: Callable[[Dataset, Analysis, bool], list[Section]]) -> Sections:
-    return lambda work, _, rows: (sections(work.dataset, work.analysis, rows), [])
+    return lambda work, _, rows: (sections(work.mended, work.analysis, rows), [])
 
 
 def _is_flat(dataset: Dataset) -> bool:

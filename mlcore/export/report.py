@@ -4,30 +4,25 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.analysis import Analysis, HeldBack
 from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
 from mlcore.export.link import flatten
 from mlcore.export.pages import DATA_PART, PARTS
+from mlcore.export.row_settings import row_settings
 from mlcore.export.section import Section
 from mlcore.export.tables import flat
 from mlcore.runtime.progress import track
 from mlcore.samples.catalogue import SAMPLES
 
-# The settings that name individual rows.
-ROW_SETTINGS = (
-    "chains.traced_row",
-    "incomplete.accepted",
-    "incomplete.rejected",
-    "incomplete.mask.cells",
-    "incomplete.row",
-)
 SHOWN_CELLS = 2000
+SETTING_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ def chosen_parts(work: Work) -> list[str]:
     analysis = work.analysis
     if analysis.export.parts is not None:
         return [key for key in PARTS if key in analysis.export.parts]
-    return [key for key, part in PARTS.items() if part.expected(work.dataset) or analysis.at(key) != Analysis().at(key)]
+    return [key for key, part in PARTS.items() if part.expected(work.mended) or analysis.at(key) != Analysis().at(key)]
 
 
 def build_report(work: Work, others: Mapping[str, Work], rows: bool = False) -> Report:
@@ -91,11 +86,18 @@ def _settings(work: Work, rows: bool) -> pd.DataFrame:
     """Those of the parts in the report. A benchmark uses the settings of every family."""
     parts = chosen_parts(work)
     unused = set() if "benchmark" in parts else set(PARTS).difference(parts)
+    analysis = work.analysis.replace(
+        sources=(), tabs={}, lessons={}, held_back=HeldBack(uses=work.analysis.held_back.uses)
+    )
+    private = () if rows else row_settings(analysis)
     values = {
-        path: "(names rows, so left out)"
-        if path in ROW_SETTINGS and not rows
-        else json.dumps(value, ensure_ascii=False)
-        for path, value in flatten(work.analysis.replace(sources=(), tabs={})).items()
+        path: "(names rows, so left out)" if path in private else _shortened(value)
+        for path, value in flatten(analysis).items()
         if value not in (None, "", [], {}) and path.partition(".")[0] not in unused
     }
     return pd.Series(values, name="value").rename_axis("setting").to_frame()
+
+
+def _shortened(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= SETTING_CHARACTERS else f"{text[:SETTING_CHARACTERS]}… (whole in the saved analysis)"

@@ -10,6 +10,7 @@ from mlcore.analysis.problem import flat_problem
 from mlcore.analysis.work import sample_work
 from mlcore.export.code import order_code, reproducing_code
 from mlcore.export.graphs import chain_graphml, labels_graphml
+from mlcore.export.saved import save
 from mlcore.runtime.cache import forget
 from mlcore.ui.session import Session
 from tests.export.examples import LABELS, decided, upload
@@ -25,10 +26,12 @@ def run(code):
 def test_the_code_on_the_export_page_gives_the_chain_order_pages_numbers(tmp_path, monkeypatch):
     work = decided(upload("someone"))
     work.analysis = work.analysis.changed("export.model", "ncc").replace(tabs={"export": "Python"})
-    session = Session(works={work.key: work}, current=work.key)
+    session = Session()
+    session.adopt(work)
     shown = {metric.label: metric.value for metric in open_page("chain_order", session).metric}
     export = open_page("export", session)
     (tmp_path / "days.csv").write_bytes(work.sources[0].content)
+    (tmp_path / "days.labelweave").write_bytes(save(work))
     monkeypatch.chdir(tmp_path)
     accuracy = run(export.code[0].value)["scores"]["accuracy"].iloc[0]
     assert f"{accuracy:.3f}" == shown["NCC"] == export.metric[0].value
@@ -43,6 +46,14 @@ def test_the_code_of_the_other_families_trains_the_same_model(sample, name):
     expected = model.method.fit(model.problem, model.problem.labelled).label(work.dataset.features[:5])[1]
     forget()
     assert run(reproducing_code(work, model))["label_scores"] == pytest.approx(expected)
+
+
+def test_the_script_prints_every_score_within_80_columns(capsys):
+    work = sample_work("planted_chain")
+    scores = run(reproducing_code(work, choose_model(work.dataset, work.analysis, "ncc")))["scores"]
+    table = capsys.readouterr().out.splitlines()[: len(scores.columns) + 1]
+    assert [line.split() for line in table[1:]] == [[key, f"{value:.3f}"] for key, value in scores.iloc[0].items()]
+    assert max(map(len, table)) <= 80
 
 
 def test_scikit_learn_runs_the_exported_order_as_we_do():

@@ -67,7 +67,7 @@ def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
         # Other samples start afresh, because a link or a saved file does not carry their analyses.
         each = work if key == work.key else sample_work(key) if key in SAMPLES else others[key]
         try:
-            problem = family.problem(each.dataset, each.analysis.replace(evaluation=evaluation))
+            problem = family.problem(each.mended, each.analysis.replace(evaluation=evaluation))
             problem.require_features()
         except DataError as error:
             refusals.append(f"{each.dataset.name} is left out. {error}")
