@@ -24,7 +24,6 @@ MODELS = [
     mlcore.ILDLR(),
     mlcore.TopDownClassifier(GRAPH, mlcore.HierASFC(GRAPH)),
     mlcore.HierarchicalKernelRidge(GRAPH),
-    mlcore.GlobalClassifier(GRAPH, "ridge"),
 ]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 

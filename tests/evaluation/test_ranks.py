@@ -10,11 +10,20 @@ def test_the_critical_difference_of_six_methods_on_six_datasets():
     assert round(critical_difference(6, 6, 0.1), 3) == 2.512
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_friedman_agrees_with_scipy_when_there_are_ties(seed):
-    scores = pd.DataFrame(np.random.default_rng(seed).integers(4, size=(7, 5)))
-    ranking, expected = rank_methods(scores), stats.friedmanchisquare(*scores.to_numpy().T)
-    assert (ranking.chi2, ranking.p) == pytest.approx((expected.statistic, expected.pvalue))
+def test_friedmans_statistic_is_the_textbook_formula():
+    ranking = rank_methods(pd.DataFrame(np.random.default_rng(0).random((7, 5))))
+    assert ranking.chi2 == pytest.approx(12 * 7 / (5 * 6) * ((ranking.mean**2).sum() - 5 * 6**2 / 4))
+
+
+def test_two_methods_are_compared_by_counting_wins():
+    assert rank_methods(pd.DataFrame([[2, 1]] * 5 + [[1, 1]])).p == pytest.approx(2 * 0.5**5)
+
+
+@pytest.mark.parametrize("shape", [(3, 2), (3, 4), (6, 6)])
+def test_by_chance_a_method_differs_no_more_often_than_the_level(shape):
+    tables = np.random.default_rng(1).random((200, *shape))
+    found = sum(bool(rank_methods(pd.DataFrame(table)).differing_from(0)) for table in tables)
+    assert found <= stats.binom.ppf(0.99, len(tables), 0.1)
 
 
 def test_only_methods_beyond_the_critical_difference_differ():
