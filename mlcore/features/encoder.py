@@ -1,5 +1,6 @@
-"""Feature columns of any kind as numbers."""
+"""Feature columns of any kind as numbers. `KINDS` declares what each kind becomes."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,140 +8,174 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError
 from mlcore.data.frames import from_sparse_frame, kind_of
+from mlcore.data.kinds import ColumnKind, Kind
+from mlcore.features.columns import CategoryIndicators, Vector, Years
+from mlcore.features.language_model import Embedding
+from mlcore.features.part import FittedParts, Part
+from mlcore.features.text import MOST_WHOLE_WORDS, TagIndicators, TfIdf, WholeWords
 from mlcore.runtime.phrases import listed
 
 MOST_DENSE_INDICATORS = 200
 
 
-def encoder_for(dataset: Dataset) -> "FeatureEncoder":
-    """The unfitted encoder of a dataset's columns."""
-    return FeatureEncoder(sparse_names=dataset.sparse_names)
+def _text(cells: pd.Series, kind: ColumnKind, words_only: bool) -> FittedParts:
+    if words_only:
+        return WholeWords.fit(cells)
+    return TfIdf.fit(cells) + (Embedding.fit(cells, kind.language_model) if kind.language_model else [])
+
+
+# From a column's training cells, its declared kind and `words_only`. Numbers pass through, all in one block.
+KINDS: dict[Kind, Callable[[pd.Series, ColumnKind, bool], FittedParts]] = {
+    "category": lambda cells, kind, words_only: CategoryIndicators.fit(cells),
+    "date": lambda cells, kind, words_only: Years.fit(cells),
+    "text": _text,
+    "tags": lambda cells, kind, words_only: TagIndicators.fit(cells, MOST_WHOLE_WORDS if words_only else None),
+    "vector": lambda cells, kind, words_only: Vector.fit(cells),
+}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Features are the `numbers`, then those of each of the `parts`.
+
+    columns: the table's, or None if the input was a bare matrix. stored_sparse: how many of the last numbers were.
+    """
+
+    columns: tuple[str, ...] | None
+    numbers: tuple[str, ...]
+    stored_sparse: int = 0
+    parts: tuple[Part, ...] = ()
+    is_sparse: bool = False
+
+    @classmethod
+    def fit(
+        cls, X: Any, sparse_names: tuple[str, ...], kinds: Mapping[str, ColumnKind], words_only: bool
+    ) -> tuple["Encoding", Any]:
+        """The encoding of these rows, and the rows after it. A column that is not in `kinds` goes by its dtype."""
+        if not isinstance(X, pd.DataFrame):
+            encoding = cls(None, sparse_names or tuple(f"x{j}" for j in range(X.shape[1])))
+            return encoding, encoding.transform(X)
+        X = _with_named_columns(X)
+        numbers, stored_sparse, fitted = [], [], []
+        for name, dtype in zip(X.columns.tolist(), X.dtypes, strict=True):
+            kind = kinds[name].name if name in kinds else kind_of(dtype)
+            if isinstance(dtype, pd.SparseDtype):
+                stored_sparse.append(name)
+            elif kind == "number":
+                numbers.append(name)
+            else:
+                fitted += KINDS[kind](X[name], kinds.get(name) or ColumnKind(name=kind), words_only)
+        parts = tuple(part for part, _ in fitted)
+        indicators = sum(part.width - 1 for part in parts if part.scaling == "indicator")
+        is_sparse = bool(stored_sparse) or indicators > MOST_DENSE_INDICATORS
+        is_sparse |= any(part.scaling in ("bag", "unit") for part in parts)
+        encoding = cls(tuple(X.columns.tolist()), (*numbers, *stored_sparse), len(stored_sparse), parts, is_sparse)
+        return encoding, encoding._joined(X, [block for _, block in fitted])
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each feature."""
+        return [*self.numbers, *(name for part in self.parts for name in part.names)]
+
+    @property
+    def spans(self) -> list[tuple[Part, slice]]:
+        """Each part with the positions of its features."""
+        ends = (len(self.numbers) + np.cumsum([part.width for part in self.parts], dtype=int)).tolist()
+        return [(part, slice(end - part.width, end)) for part, end in zip(self.parts, ends, strict=True)]
+
+    def transform(self, X: Any) -> Any:
+        """A float array or CSR, with NaN where a value is missing. Columns are matched by name."""
+        if self.columns is None or not isinstance(X, pd.DataFrame):
+            if X.shape[1] != (fitted := len(self.columns or self.numbers)):
+                raise DataError(f"The rows have {X.shape[1]:,} features, but {fitted:,} were fitted.")
+            if self.columns is None:
+                return sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
+            X = pd.DataFrame(X, columns=list(self.columns))
+        X = _with_named_columns(X)
+        present = set(X.columns.tolist())
+        if missing := [name for name in self.columns if name not in present]:
+            raise DataError(f"The rows lack the feature columns {listed(missing)}.")
+        return self._joined(X, [part.transform(X[part.column]) for part in self.parts])
+
+    def numbers_of(self, X: Any) -> Any:
+        """The plain numbers alone."""
+        if self.columns is None:
+            return self.transform(X)
+        plain = len(self.numbers) - self.stored_sparse
+        values = X[list(self.numbers[:plain])].to_numpy(dtype=float, na_value=np.nan)
+        if not self.stored_sparse:
+            return values
+        return sparse.hstack([sparse.csr_array(values), from_sparse_frame(X[list(self.numbers[plain:])])], format="csr")
+
+    def _joined(self, X: pd.DataFrame, coded: list[Any]) -> Any:
+        blocks = [self.numbers_of(X), *coded]
+        if self.is_sparse:
+            # Text alone stays in single precision.
+            blocks = [sparse.csr_array(block) for block in (blocks if self.numbers else coded)]
+            return sparse.hstack(blocks, format="csr") if len(blocks) > 1 else blocks[0]
+        return np.hstack([each.toarray() if sparse.issparse(each) else each for each in blocks]) if coded else blocks[0]
 
 
 class FeatureEncoder(TransformerMixin, BaseEstimator):
-    """Turns a dataset's features into a float array or CSR, keeping NaN where a value is missing.
+    """Turn a dataset's features into a float array or CSR, keeping NaN where a value is missing.
 
-    Numbers pass through and dates become years. A category becomes an indicator per value seen in `fit`
-    ("colour=red"), or one indicator if it has two values. Text becomes an indicator per word ("title: goal"). A column
-    gives at most `most_values` indicators, its commonest. Columns are matched by name, and the result is sparse if the
-    input is, or has text or many categories. Arrays and sparse matrices pass through, named by `sparse_names`.
+    Numbers and vectors pass through, and dates become years. A category becomes an indicator per value seen in `fit`
+    ("colour=red"), or one indicator if it has two values, and a tag list an indicator per tag. Text becomes TF-IDF over
+    words ("title: goal"), pairs of words and character n-grams ("title: [oal ]"), and its embedding if its kind names
+    a language model. The result is sparse if the input is, or has text, tags or many categories.
+
+    Parameters
+    ----------
+    sparse_names : tuple of str
+        The column names of an array or sparse matrix, which passes through.
+    kinds : mapping of str to ColumnKind, optional
+        The declared kinds. Any other column goes by its dtype.
+    words_only : bool
+        Whether text becomes only indicators of its 2,000 commonest words, for views that name their features.
+
+    Attributes
+    ----------
+    encoding_ : Encoding
+        All that was learned, as plain values and arrays.
     """
 
-    def __init__(self, sparse_names: tuple[str, ...] = (), most_values: int = 2000) -> None:
+    def __init__(
+        self,
+        sparse_names: tuple[str, ...] = (),
+        kinds: Mapping[str, ColumnKind] | None = None,
+        words_only: bool = False,
+    ) -> None:
         self.sparse_names = sparse_names
-        self.most_values = most_values
+        self.kinds = kinds
+        self.words_only = words_only
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.n_features_in_ = X.shape[1]
-        self.columns_ = X.columns.tolist() if isinstance(X, pd.DataFrame) else None
-        if self.columns_ is None:
-            self.names_ = list(self.sparse_names) or [f"x{j}" for j in range(X.shape[1])]
-            return self
-        dtypes = dict(zip(self.columns_, X.dtypes, strict=True))
-        self.stored_sparse_ = [name for name, dtype in dtypes.items() if isinstance(dtype, pd.SparseDtype)]
-        kinds = {name: kind_of(dtype) for name, dtype in dtypes.items() if not isinstance(dtype, pd.SparseDtype)}
-        self.numbers_ = [name for name, kind in kinds.items() if kind == "number"]
-        self.coders_ = {
-            name: _CODERS[kind].fit(X[name], self.most_values) for name, kind in kinds.items() if kind != "number"
-        }
-        coded = [name for coder in self.coders_.values() for name in coder.names]
-        self.names_ = [*map(str, self.numbers_ + self.stored_sparse_), *coded]
-        has_text = "text" in kinds.values()
-        self.sparse_ = bool(self.stored_sparse_) or has_text or len(coded) - len(self.coders_) > MOST_DENSE_INDICATORS
+        self.fit_transform(X)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        self.n_features_in_ = X.shape[1]
+        self.encoding_, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, self.words_only)
+        return encoded
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        if self.columns_ is None or not isinstance(X, pd.DataFrame):
-            if X.shape[1] != self.n_features_in_:
-                raise DataError(f"The rows have {X.shape[1]:,} features, but {self.n_features_in_:,} were fitted.")
-            if self.columns_ is None:
-                return sparse.csr_array(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
-            X = pd.DataFrame(X, columns=self.columns_)
-        present = set(X.columns.tolist())
-        if missing := [name for name in self.columns_ if name not in present]:
-            raise DataError(f"The rows lack the feature columns {listed(missing)}.")
-        blocks = [X[self.numbers_].to_numpy(dtype=float, na_value=np.nan)]
-        if self.stored_sparse_:
-            blocks.append(from_sparse_frame(X[self.stored_sparse_]))
-        blocks += [coder.transform(X[name]) for name, coder in self.coders_.items()]
-        if self.sparse_:
-            return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr", dtype=float)
-        return np.hstack([block.toarray() if sparse.issparse(block) else block for block in blocks])
+        return self.encoding_.transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array(self.names_, dtype=object)
+        return np.array(self.encoding_.names, dtype=object)
 
 
-@dataclass(frozen=True)
-class _Category:
-    """Plain lists and codes, since pandas' cost per call adds up over a thousand columns."""
-
-    names: list[str]
-    position: dict[Any, int]
-    two_valued: bool
-
-    @classmethod
-    def fit(cls, column: pd.Series, most: int) -> "_Category":
-        values = column.array.categories.tolist()
-        if two_valued := 0 < len(values) <= 2:
-            values.sort(key=lambda value: str(value).lower())  # "yes" and "true" come last
-        else:
-            counts = np.bincount(column.array.codes.astype(np.intp) + 1, minlength=len(values) + 1)[1:]
-            values = [values[j] for j in np.sort(np.argsort(-counts, kind="stable")[:most]) if counts[j]]
-        names = [f"{column.name}={value}" for value in (values[-1:] if two_valued else values)]
-        return cls(names, {value: j for j, value in enumerate(values)}, two_valued)
-
-    def transform(self, column: pd.Series) -> Any:
-        """An unseen or missing value sets no indicator; of two values, it is neither, so it is missing."""
-        cells = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
-        codes = np.array([*(self.position.get(value, -1) for value in cells.categories.tolist()), -1])[cells.codes]
-        if self.two_valued:
-            return np.where(codes < 0, np.nan, codes == len(self.position) - 1)[:, None]
-        rows = np.flatnonzero(codes >= 0)
-        return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), len(self.position)))
+def encoder_for(dataset: Dataset, words_only: bool = False) -> FeatureEncoder:
+    """The unfitted encoder of a dataset's columns."""
+    return FeatureEncoder(dataset.sparse_names, dict(dataset.kinds), words_only)
 
 
-@dataclass(frozen=True)
-class _Words:
-    names: list[str]
-    vectorizer: CountVectorizer | None
-
-    @classmethod
-    def fit(cls, column: pd.Series, most: int) -> "_Words":
-        # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-        pattern = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]{2,}"
-        vectorizer = CountVectorizer(binary=True, min_df=2, max_features=most, token_pattern=pattern, dtype=float)
-        try:
-            vectorizer.fit(column.astype("str").fillna(""))
-        except ValueError:  # no word occurs twice
-            return cls([], None)
-        return cls([f"{column.name}: {word}" for word in vectorizer.get_feature_names_out()], vectorizer)
-
-    def transform(self, column: pd.Series) -> Any:
-        if self.vectorizer is None:
-            return np.empty((len(column), 0))
-        return self.vectorizer.transform(column.astype("str").fillna(""))
-
-
-@dataclass(frozen=True)
-class _Years:
-    names: list[str]
-
-    @classmethod
-    def fit(cls, column: pd.Series, most: int) -> "_Years":
-        return cls([f"{column.name} (year)"])
-
-    def transform(self, column: pd.Series) -> np.ndarray:
-        seconds = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[s]")
-        return 1970 + ((seconds - np.datetime64(0, "s")) / np.timedelta64(31_556_952, "s"))[:, None]
-
-
-_CODERS: dict[str, Any] = {"category": _Category, "text": _Words, "date": _Years}
+def _with_named_columns(X: pd.DataFrame) -> pd.DataFrame:
+    return X if X.columns.inferred_type == "string" else X.rename(columns=str)

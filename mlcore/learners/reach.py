@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlcore.features.scaling import sparse_range
 from mlcore.learners.linalg import dense, squared_norms
 
 # In units of the training rows' typical distance from their centre.
@@ -25,7 +26,7 @@ class Reach:
         mean = np.asarray(X.mean(axis=0), float).ravel()
         if sparse.issparse(X):
             variance = squared_norms(X).mean(dtype=float) - mean @ mean
-            low, high = _sparse_range(X)
+            low, high = sparse_range(X)
         else:
             variance = sum(X[:, start : start + 256].var(axis=0).sum() for start in range(0, X.shape[1], 256))
             low, high = X.min(axis=0), X.max(axis=0)
@@ -40,12 +41,3 @@ class Reach:
         else:
             squared = squared_norms(X - np.clip(X, self.low, self.high))
         return np.interp(np.sqrt(np.maximum(squared, 0)) / self.radius, (TRUSTED, UNTRUSTED), (1, 0))
-
-
-def _sparse_range(X: Any) -> tuple[np.ndarray, np.ndarray]:
-    """SciPy's `min` and `max` would each copy the matrix by columns."""
-    full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
-    low, high = np.where(full, np.inf, 0).astype(X.dtype), np.where(full, -np.inf, 0).astype(X.dtype)
-    np.minimum.at(low, X.indices, X.data)
-    np.maximum.at(high, X.indices, X.data)
-    return low, high
