@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.pipeline import Pipeline, make_pipeline
 
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.problem import Problem
@@ -15,8 +14,9 @@ from mlcore.data.dataset import Dataset, Features
 from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import Split
 from mlcore.evaluation.metrics import Metric
+from mlcore.features.preprocessing import Preprocessor, preprocessing
+from mlcore.features.scaling import Scaling
 from mlcore.learners.estimator import MultiLabelClassifier
-from mlcore.learners.preprocess import Preprocess, Scaling
 from mlcore.runtime.cache import memo
 from mlcore.runtime.digest import digest
 from mlcore.runtime.progress import step
@@ -27,7 +27,7 @@ from mlcore.runtime.settings import Settings
 class TrainingRows:
     """Some rows as a model takes them, and the preprocessing that was fitted on them."""
 
-    prepare: Pipeline
+    prepare: Preprocessor
     X: Any
     labels: Labels
 
@@ -36,7 +36,7 @@ class TrainingRows:
 class Fitted:
     """A trained pipeline: raw feature rows in, labels out."""
 
-    prepare: Pipeline
+    prepare: Preprocessor
     model: Any
     label_names: tuple[str, ...]
 
@@ -151,13 +151,10 @@ def run_trial(problem: Problem, method: Method, split: Split) -> Outcome:
     return Outcome(metrics | {"seconds": seconds}, sparse.csr_array(on == 1))
 
 
-def preprocessing(dataset: Dataset, scaling: Scaling = "auto") -> Pipeline:
-    """The unfitted steps from a dataset's raw feature rows to the numbers that a model takes."""
-    return make_pipeline(dataset.encoder(), Preprocess(scaling))
-
-
-def training_rows(problem: Problem, rows: np.ndarray, scaling: Scaling = "auto") -> TrainingRows:
+def training_rows(
+    problem: Problem, rows: np.ndarray, scaling: Scaling = "auto", words_only: bool = False
+) -> TrainingRows:
     """These rows after preprocessing that is fitted on them."""
     problem.require_features()
-    prepare, dataset = preprocessing(problem.dataset, scaling), problem.dataset
+    prepare, dataset = preprocessing(problem.dataset, scaling, words_only), problem.dataset
     return TrainingRows(prepare, prepare.fit_transform(dataset.feature_rows(rows)), dataset.labels.select(rows))

@@ -165,7 +165,9 @@ def checked_features(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
         estimator.n_features_in_ = X.shape[1]
         return X
     finite = "allow-nan" if get_tags(estimator).input_tags.allow_nan else True
-    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite=finite)
+    # Encoded text is large, and comes in single precision.
+    dtype = [np.float64, np.float32] if sparse.issparse(X) else np.float64
+    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=dtype, ensure_all_finite=finite)
     return sparse.csr_array(X) if sparse.issparse(X) else X
 
 
