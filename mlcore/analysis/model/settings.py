@@ -1,0 +1,20 @@
+"""What a user has decided on the Model page. The choice of model is `ExportSettings.model`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mlcore.runtime.settings import Handiwork, Settings
+
+# Labels by name, each with the probability from which it is on.
+OwnThresholds = tuple[tuple[str, Annotated[float, Field(ge=0, le=1)]], ...]
+
+
+class ModelSettings(Settings):
+    """thorough: the slow models compete too. mistaken: the missed label and the false alarm whose rows are shown."""
+
+    thorough: bool = False
+    thresholds: Annotated[OwnThresholds, Handiwork("the thresholds")] = ()
+
+    precision: int = Field(90, ge=1, le=100)
+    mistaken: tuple[str, str] | None = None
