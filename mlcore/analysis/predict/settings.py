@@ -8,7 +8,7 @@ MOST_RANKED = 20
 
 
 class PredictSettings(Settings):
-    """What a labelled file gets besides its labels: a 0/1 column and a probability per label, and the `top` likeliest."""
+    """What a labelled file also gets: a 0/1 column and a probability per label, and the `top` likeliest labels."""
 
     indicators: bool = False
     probabilities: bool = False
