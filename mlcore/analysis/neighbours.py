@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.data.dataset import Dataset, Features
+from mlcore.features.preprocessing import Preparation, preprocessing
 from mlcore.learners.linalg import squared_norms
-from mlcore.learners.preprocess import Preprocess
 from mlcore.runtime.cache import memo
 
 SHOWN_NEIGHBOURS = 5
@@ -24,7 +24,7 @@ class Neighbours:
 
 @dataclass(frozen=True)
 class _Space:
-    steps: tuple[Any, ...]
+    preparation: Preparation
     points: Any
     squares: np.ndarray
 
@@ -41,9 +41,7 @@ def neighbours(
     if isinstance(row, int | np.integer):
         point, candidates = space.points[[row]], candidates[candidates != row]
     else:
-        point = row
-        for step in space.steps:
-            point = step.transform(point)
+        point = space.preparation.transform(row)
     point = (point.toarray() if sparse.issparse(point) else point).ravel()
     distances = np.sqrt(np.maximum(space.squares - 2 * (space.points @ point) + point @ point, 0))[candidates]
     nearest = np.argsort(distances, kind="stable")[:count]
@@ -52,7 +50,6 @@ def neighbours(
 
 @memo
 def _space(dataset: Dataset) -> _Space:
-    steps, points = (dataset.encoder(), Preprocess()), dataset.features
-    for step in steps:
-        points = step.fit_transform(points)
-    return _Space(steps, points, squared_norms(points))
+    prepare = preprocessing(dataset)
+    points = prepare.fit_transform(dataset.features)
+    return _Space(prepare.preparation_, points, squared_norms(points))
