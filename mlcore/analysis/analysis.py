@@ -11,6 +11,8 @@ from mlcore.analysis.cleaning.settings import CleaningSettings
 from mlcore.analysis.export.settings import ExportSettings
 from mlcore.analysis.hierarchy.settings import HierarchySettings
 from mlcore.analysis.incomplete.settings import IncompleteSettings
+from mlcore.analysis.model.settings import ModelSettings
+from mlcore.analysis.predict.settings import PredictSettings
 from mlcore.analysis.row_keys import RowName
 from mlcore.data.options import ReadOptions
 from mlcore.evaluation.goals import Goal
@@ -90,7 +92,9 @@ class Analysis(Settings):
     chains: ChainSettings = ChainSettings()
     incomplete: IncompleteSettings = IncompleteSettings()
     hierarchy: HierarchySettings = HierarchySettings()
+    model: ModelSettings = ModelSettings()
     cleaning: CleaningSettings = CleaningSettings()
+    predict: PredictSettings = PredictSettings()
     benchmark: BenchmarkSettings = BenchmarkSettings()
     export: ExportSettings = ExportSettings()
 

@@ -1,15 +1,15 @@
-"""What the user chose on the Export page."""
+"""What the user chose to hand over."""
 
 from typing import Literal
 
 from mlcore.analysis.benchmark.settings import FamilyKey
 from mlcore.runtime.settings import Settings
 
-Part = Literal[FamilyKey, "benchmark"]
+Part = Literal[FamilyKey, "model", "cleaning", "benchmark"]
 
 
 class ExportSettings(Settings):
-    """The model that labels new rows, the order to hand over, and what the report covers. None suits the dataset."""
+    """The model that labels new rows, the order to hand over, and what the report covers. None is the default."""
 
     model: str | None = None
     order: str | None = None
