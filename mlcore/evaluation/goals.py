@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, get_args
 
-from mlcore.evaluation.metrics import FLAT_METRICS, flat_scores
+from mlcore.evaluation.metrics import FLAT_METRICS, flat_score
 
 Goal = Literal["accuracy", "example_f1", "micro_f1", "macro_f1", "exact_match", "hamming_loss"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
@@ -17,5 +17,5 @@ def check_goal(goal: Any) -> Goal:
 
 def goal_score(truth: Any, predicted: Any, goal: Goal) -> float:
     """The goal's metric, negated if it is a loss, so that higher is always better."""
-    score = flat_scores(truth, predicted)[goal]
+    score = flat_score(truth, predicted, goal)
     return score if FLAT_METRICS[goal].higher_is_better else -score

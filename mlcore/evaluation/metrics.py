@@ -1,5 +1,6 @@
 """Scores of multi-label predictions. Unknown cells of the truth count in none of them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ FLAT_METRICS = {
     "hamming_loss": Metric("Hamming loss", "Share of cells that are wrong.", higher_is_better=False),
     "exact_match": Metric("Exact match", "Share of rows with every label right."),
 }
+ROW_METRICS = ("accuracy", "example_f1", "exact_match", "hamming_loss")
 SECONDS = Metric("Time (s)", "Seconds to fit and predict one fold.", higher_is_better=False)
 
 
@@ -44,20 +46,34 @@ def flat_scores(truth: Any, predicted: Any) -> dict[str, float]:
         "accuracy" (the Jaccard overlap), "example_f1", "micro_f1", "macro_f1", "hamming_loss" and "exact_match".
         A row with no label, rightly given none, scores 1.
     """
+    return _scores(truth, predicted, FLAT_METRICS)
+
+
+def flat_score(truth: Any, predicted: Any, key: str) -> float:
+    """One metric of FLAT_METRICS, without the work for the others."""
+    return _scores(truth, predicted, [key])[key]
+
+
+def row_scores(truth: Any, predicted: Any, key: str) -> np.ndarray:
+    """A metric of ROW_METRICS for each row with a known cell. Their mean is the metric, save that Hamming loss weighs
+    each row by its known cells."""
     on, said, known = _cells(truth, predicted)
-    rows = known.any(axis=1)
-    if not rows.any():
-        return dict.fromkeys(FLAT_METRICS, float("nan"))
-    hit = on & said
-    hits, total = hit.sum(axis=1)[rows], (on.sum(axis=1) + said.sum(axis=1))[rows]
-    return {
-        "accuracy": float(jaccard(hits, total - hits).mean()),
-        "example_f1": float(jaccard(2 * hits, total).mean()),
-        "micro_f1": float(2 * hits.sum() / max(total.sum(), 1)),
-        "macro_f1": float(_f1(hit, on, said)[known.any(axis=0)].mean()),
-        "hamming_loss": float((total - 2 * hits).sum() / known.sum()),
-        "exact_match": float((total == 2 * hits).mean()),
-    }
+    hits, total, cells = _tally(on, said, known, axis=1)
+    return (total - 2 * hits) / cells if key == "hamming_loss" else from_counts(hits, total, key)
+
+
+def from_counts(hits: np.ndarray, total: np.ndarray, key: str) -> np.ndarray:
+    """A metric of each row or label, from its cells rightly on, and its cells truly on plus those predicted on."""
+    match key:
+        case "accuracy":
+            return jaccard(hits, total - hits)
+        case "example_f1":
+            return jaccard(2 * hits, total)
+        case "exact_match":
+            return (total == 2 * hits).astype(float)
+        case "micro_f1" | "macro_f1":
+            return 2 * hits / np.maximum(total, 1)
+    raise ValueError(f"{key!r} is not a metric of single rows or labels.")
 
 
 def example_accuracy(truth: Any, predicted: Any) -> float:
@@ -75,20 +91,18 @@ def example_accuracy(truth: Any, predicted: Any) -> float:
     float
         The mean over rows with a known cell, or NaN if there is none.
     """
-    rows = row_accuracies(truth, predicted)
-    return float(rows.mean()) if len(rows) else np.nan
+    return flat_score(truth, predicted, "accuracy")
 
 
 def row_accuracies(truth: Any, predicted: Any) -> np.ndarray:
     """That similarity for each row with a known cell."""
-    on, said, known = _cells(truth, predicted)
-    return jaccard((on & said).sum(axis=1), (on | said).sum(axis=1))[known.any(axis=1)]
+    return row_scores(truth, predicted, "accuracy")
 
 
 def label_f1(truth: Any, predicted: Any) -> np.ndarray:
     """F1 of each label; 0 where it is never on in truth or prediction, as in scikit-learn."""
     on, said, _ = _cells(truth, predicted)
-    return _f1(on & said, on, said)
+    return from_counts((on & said).sum(axis=0), on.sum(axis=0) + said.sum(axis=0), "macro_f1")
 
 
 def pooled_average_precision(truth: Any, scores: Any) -> float:
@@ -112,5 +126,28 @@ def _cells(truth: Any, predicted: Any) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return truth == 1, (np.asarray(predicted) == 1) & known, known
 
 
-def _f1(hit: np.ndarray, on: np.ndarray, said: np.ndarray) -> np.ndarray:
-    return 2 * hit.sum(axis=0) / np.maximum(on.sum(axis=0) + said.sum(axis=0), 1)
+def _tally(on: np.ndarray, said: np.ndarray, known: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The hits, the total and the known cells of each row (axis 1) or label (axis 0) that has a known cell."""
+    hits, total, cells = (
+        each.sum(axis=axis, dtype=np.int32) for each in (on & said, on.view(np.uint8) + said.view(np.uint8), known)
+    )
+    return hits[cells > 0], total[cells > 0], cells[cells > 0]
+
+
+def _scores(truth: Any, predicted: Any, keys: Collection[str]) -> dict[str, float]:
+    cells = _cells(truth, predicted)
+    hits, total, known = _tally(*cells, axis=1)
+    if not len(known):
+        return dict.fromkeys(keys, float("nan"))
+
+    def score(key: str) -> Any:
+        match key:
+            case "micro_f1":
+                return from_counts(hits.sum(), total.sum(), key)
+            case "macro_f1":
+                return from_counts(*_tally(*cells, axis=0)[:2], key).mean()
+            case "hamming_loss":
+                return (total - 2 * hits).sum() / known.sum()
+        return from_counts(hits, total, key).mean()
+
+    return {key: float(score(key)) for key in keys}

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcore.evaluation.calibration import Calibration, ScoreCounts, calibration_from
 from mlcore.evaluation.goals import Goal, check_goal, goal_score
-from mlcore.evaluation.metrics import jaccard
+from mlcore.evaluation.metrics import from_counts
 
 CANDIDATES = 41
 TUNING_CELLS, TUNING_ROWS = 1_000_000, 10_000
@@ -148,19 +148,11 @@ def _shared_threshold(truth: np.ndarray, scores: np.ndarray, at_least_one: bool,
 
 def _quality(hits: np.ndarray, total: np.ndarray, goal: Goal) -> np.ndarray:
     """How good each candidate is, from units × candidates of cells rightly on, and of cells said plus truly on."""
-    match goal:
-        case "accuracy":
-            return jaccard(hits, total - hits).mean(axis=0)
-        case "example_f1":
-            return jaccard(2 * hits, total).mean(axis=0)
-        case "micro_f1":
-            return 2 * hits.sum(axis=0) / total.sum(axis=0)
-        case "macro_f1":
-            return (2 * hits / np.maximum(total, 1)).mean(axis=0)
-        case "exact_match":
-            return (total == 2 * hits).mean(axis=0)
-        case "hamming_loss":
-            return (2 * hits - total).sum(axis=0)
+    if goal == "hamming_loss":
+        return (2 * hits - total).sum(axis=0)
+    if goal == "micro_f1":
+        return from_counts(hits.sum(axis=0), total.sum(axis=0), goal)
+    return from_counts(hits, total, goal).mean(axis=0)
 
 
 def _above_each(units: np.ndarray, level: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Sentence embeddings from a model in ONNX form, which is a folder or a name on the Hugging Face Hub.
 
-Only `describe` and `download` use the network. Everything else reads what is already on this computer.
+Only `describe` and `download_language_model` use the network. Everything else reads what is already on this computer.
 """
 
 import hashlib
@@ -53,7 +53,7 @@ def is_here(model: str) -> bool:
 
 
 def describe(model: str) -> ModelFiles:
-    """What `download` would fetch. Unless the model is here, this asks the Hub for the sizes and fetches no file."""
+    """What `download_language_model` would fetch. Unless the model is here, this asks the Hub for the sizes and fetches no file."""
     if found := _local_files(model):
         return ModelFiles(model, tuple(found), sum(path.stat().st_size for path in found.values()), True)
     if Path(model).expanduser().is_dir():
@@ -78,7 +78,7 @@ def describe(model: str) -> ModelFiles:
     return ModelFiles(model, tuple(sizes), None if None in sizes.values() else sum(sizes.values()), False)
 
 
-def download(model: str) -> None:
+def download_language_model(model: str) -> None:
     """Fetch the model into the Hub client's cache, unless it is here."""
     wanted = describe(model)
     if wanted.here:
