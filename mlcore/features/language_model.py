@@ -53,7 +53,7 @@ def is_here(model: str) -> bool:
 
 
 def describe(model: str) -> ModelFiles:
-    """What `download_language_model` would fetch. Unless the model is here, this asks the Hub for the sizes and fetches no file."""
+    """What a download would fetch. Unless the model is here, this asks the Hub for the sizes and fetches no file."""
     if found := _local_files(model):
         return ModelFiles(model, tuple(found), sum(path.stat().st_size for path in found.values()), True)
     if Path(model).expanduser().is_dir():

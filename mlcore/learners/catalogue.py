@@ -1,7 +1,7 @@
 """The learners by key, and what they all share: unknown cells, and base rates far from the training rows."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,13 @@ MOST_KERNEL_LABELS = 400
 
 @dataclass(frozen=True)
 class Learner:
-    """fit: from features, labels without unknown cells, group codes and a seed. suits: whether `auto` tries it."""
+    """fit: from features, labels without unknown cells, group codes and a seed.
+    suits: from features and the number of labels, whether "auto" tries it.
+    """
 
     title: str
     fit: Callable[[Any, np.ndarray, Any, int | None], Regression]
-    suits: Callable[[Any, np.ndarray], bool] = lambda X, Y: False
+    suits: Callable[[Any, int], bool] = lambda X, n_labels: False
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,23 @@ def fit_learner(key: str, X: Any, Y: Any, groups: Any = None, seed: int | None =
     """
     if key not in DECLARED:
         raise ValueError(f"Unknown learner {key!r}. Give one of {', '.join(DECLARED)}.")
-    if isinstance(Y, Labels):
-        Y = Y.dense(np.float32) if Y.unknown.nnz or Y.unlabelled.any() else Y.on.toarray()
-    X, codes = sparse.csr_array(X) if sparse.issparse(X) else X, group_codes(groups, len(Y))
-    if Y.dtype.kind == "f" and np.isnan(Y.sum()):
-        return _fit_with_unknown_cells(DECLARED[key], X, Y, codes, seed)
-    fit = DECLARED[key].fit(X, Y, codes, seed)
-    model = LearnedModel(fit.model, Y.mean(axis=0, dtype=float), np.ones(Y.shape[1]), Reach.of(X))
-    return Regression(model, fit.residuals, fit.held_out)
+    targets = _Targets.of(X, Y, groups)
+    return targets.finish(DECLARED[key].fit(targets.X, targets.Y, targets.codes, seed))
+
+
+def fit_learners(X: Any, Y: Any, groups: Any = None, seed: int | None = 0) -> Iterator[tuple[str, Regression]]:
+    """Each learner that "auto" tries and then, if there are several, "auto" itself, at the cost of "auto" alone."""
+    targets, fits = _Targets.of(X, Y, groups), {}
+    for key in track(suitable_learners(targets.X, targets.Y)):
+        fits[key] = DECLARED[key].fit(targets.X, targets.Y, targets.codes, seed)
+        yield key, targets.finish(fits[key])
+    if len(fits) > 1:
+        yield "auto", targets.finish(blend(fits, targets.Y))
+
+
+def suitable_learners(X: Any, Y: np.ndarray | Labels) -> list[str]:
+    """The keys of the learners that "auto" tries on such data."""
+    return [key for key, learner in DECLARED.items() if learner.suits(X, Y.shape[1])]
 
 
 def default_learner(dataset: Dataset) -> str:
@@ -91,31 +102,51 @@ def default_learner(dataset: Dataset) -> str:
     return "linear" if has_text or dataset.labels.shape[1] > MOST_KERNEL_LABELS else "kernel_ridge"
 
 
-def _fit_with_unknown_cells(learner: Learner, X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regression:
-    """Unknown cells take their label's base rate, which flattens its scores; the known cells say by how much.
+@dataclass(frozen=True)
+class _Targets:
+    """The rows with a known label, in which an unknown cell has its label's base rate.
 
-    Filling them with predictions would carry a row's own labels back into its held-out scores.
+    Filling such cells with predictions would carry a row's own labels back into its held-out scores.
     """
-    known = ~np.isnan(Y)
-    labelled = known.any(axis=1)
-    if not labelled.any():
-        raise DataError("No training label is known.")
-    rows = slice(None) if labelled.all() else labelled
-    known, count = known[rows], np.maximum(known.sum(axis=0), 1)
-    base_rates = (np.nansum(Y, axis=0) / count).astype(Y.dtype)
-    filled = np.where(known, Y[rows], base_rates)
-    fit = learner.fit(X[rows], filled, None if codes is None else group_codes(codes[rows], len(filled)), seed)
-    said = fit.held_out - base_rates
-    agreement, size = ((filled - base_rates) * said).sum(axis=0), (said * said * known).sum(axis=0)
-    most = len(filled) / count
-    # One made-up row at the stretch that cells missing at random would call for steadies a rare label.
-    stretch = np.clip((agreement + 1 / most) / (size + 1 / most**2), 1, most)
-    model = LearnedModel(fit.model, base_rates.astype(float), stretch, Reach.of(X[rows]))
-    held_out = np.empty(Y.shape, said.dtype)
-    held_out[rows] = base_rates + stretch * said
-    if not labelled.all():
-        held_out[~labelled] = model.predict(X[~labelled])
-    return Regression(model, None, held_out)
+
+    X: Any
+    Y: np.ndarray
+    codes: np.ndarray | None
+    base_rates: np.ndarray
+    known: np.ndarray | None = None
+    every_row: Any = None
+
+    @classmethod
+    def of(cls, X: Any, Y: Any, groups: Any) -> "_Targets":
+        if isinstance(Y, Labels):
+            Y = Y.dense(np.float32) if Y.unknown.nnz or Y.unlabelled.any() else Y.on.toarray()
+        X, codes = sparse.csr_array(X) if sparse.issparse(X) else X, group_codes(groups, len(Y))
+        if Y.dtype.kind != "f" or not np.isnan(Y.sum()):
+            return cls(X, Y, codes, Y.mean(axis=0, dtype=float))
+        known = ~np.isnan(Y)
+        if not (labelled := known.any(axis=1)).any():
+            raise DataError("No training label is known.")
+        base_rates = np.nansum(Y, axis=0, dtype=float) / np.maximum(known.sum(axis=0), 1)
+        filled = np.where(known, Y, base_rates.astype(Y.dtype))[labelled]
+        codes = None if codes is None else group_codes(codes[labelled], len(filled))
+        return cls(X if labelled.all() else X[labelled], filled, codes, base_rates, known, X)
+
+    def finish(self, fit: Regression) -> Regression:
+        """Base rates in unknown cells flatten a label's scores, and its known cells say by how much."""
+        model = LearnedModel(fit.model, self.base_rates, np.ones(len(self.base_rates)), Reach.of(self.X))
+        if self.known is None:
+            return Regression(model, fit.residuals, fit.held_out)
+        labelled = self.known.any(axis=1)
+        said = np.asarray(fit.held_out) - self.base_rates
+        agreement, size = ((self.Y - self.base_rates) * said).sum(axis=0), (said**2 * self.known[labelled]).sum(axis=0)
+        most = len(self.Y) / np.maximum(self.known.sum(axis=0), 1)
+        # One made-up row at the stretch that cells missing at random would call for steadies a rare label.
+        model = replace(model, stretch=np.clip((agreement + 1 / most) / (size + 1 / most**2), 1, most))
+        held_out = np.empty(self.known.shape, np.asarray(fit.held_out).dtype)
+        held_out[labelled] = self.base_rates + model.stretch * said
+        if not labelled.all():
+            held_out[~labelled] = model.predict(self.every_row[~labelled])
+        return Regression(model, None, held_out)
 
 
 def _fit_kernel_ridge(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regression:
@@ -129,7 +160,7 @@ def _fit_ridge(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regressio
 
 
 def _fit_auto(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regression:
-    suitable = [key for key, learner in DECLARED.items() if learner.suits(X, Y)]
+    suitable = suitable_learners(X, Y)
     fits = {key: DECLARED[key].fit(X, Y, codes, seed) for key in track(suitable)}
     return blend(fits, Y) if len(fits) > 1 else fits[suitable[0]]
 
@@ -138,14 +169,14 @@ def _is_wide(X: Any) -> bool:
     return sparse.issparse(X) and X.shape[1] > WIDE_COLUMNS
 
 
-def _is_modest(X: Any, Y: np.ndarray) -> bool:
-    return not _is_wide(X) and Y.size <= MOST_BLENDED_CELLS
+def _is_modest(X: Any, n_labels: int) -> bool:
+    return not _is_wide(X) and X.shape[0] * n_labels <= MOST_BLENDED_CELLS
 
 
 DECLARED = {
     "kernel_ridge": Learner("Kernel ridge", _fit_kernel_ridge, _is_modest),
     "ridge": Learner("Ridge", _fit_ridge),
-    "linear": Learner("Sparse linear", fit_linear, lambda X, Y: True),
+    "linear": Learner("Sparse linear", fit_linear, lambda X, n_labels: True),
     "forest": Learner("Forest", fit_forest, _is_modest),
     "auto": Learner("Auto (blend)", _fit_auto),
 }
