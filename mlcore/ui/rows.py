@@ -14,6 +14,7 @@ from mlcore.data.dataset import Dataset, Features
 from mlcore.figures.style import GOLD, ON, UNKNOWN, tint
 from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, jobs, text
+from mlcore.ui.reveal import revealing
 
 SHOWN_CHARACTERS = 4000
 _FAINT = "opacity:.72;font-size:.875rem"
@@ -49,8 +50,8 @@ def show(
 
     _table(dataset, rows, key, extra, column_config, height, key=widget, on_select=selected)
     if on_select is None and len(rows):
-        with st.container():
-            if (row := chosen()) is not None:
+        with revealing(row := chosen(), key):
+            if row is not None:
                 card(dataset, row, key, among)
 
 
@@ -123,7 +124,7 @@ def _table(
     **selecting: Any,
 ) -> None:
     table = known.table(dataset, rows, extra)
-    widths = {column: {"width": 400} for column in (*known.text_columns(dataset)[:1], known.NOT_ZERO)}
+    widths = {column: {"width": 340} for column in (*known.text_columns(dataset)[:1], known.NOT_ZERO)}
     longest = max(map(len, table["Labels"].astype(str)), default=0)
     widths["Labels"] = {"width": int(np.clip(7 * longest + 20, 80, 320))}
     with st.container(gap=None):

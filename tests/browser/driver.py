@@ -19,7 +19,8 @@ TIMEOUT_MS = 90_000
 BUSY = '[data-testid="stProgress"], [data-stale="true"], [data-testid="stSkeleton"]'
 UNDRAWN_CHART = "[...document.querySelectorAll('.lw-plot')].some(chart => chart.offsetWidth && !chart.calcdata)"
 IDLE = f"""() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('h1') && !document.querySelector('{BUSY}') && !{UNDRAWN_CHART}"""
+    && document.querySelector('h1, [data-testid="stException"]')
+    && !document.querySelector('{BUSY}') && !{UNDRAWN_CHART}"""
 
 
 @contextmanager
