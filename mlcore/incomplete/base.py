@@ -80,6 +80,11 @@ class LinearLabeller:
         on = self.widened(self.threshold.apply(scores), 0) > 0
         return Prediction(on, self.widened(scores, self.base_rate), thresholds)
 
+    def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The 0/1 labels and the probabilities."""
+        prediction = self.predict(X)
+        return prediction.on.astype(int), self.probabilities(prediction)
+
     def probabilities(self, prediction: Prediction) -> np.ndarray:
         return self.widened(self.calibration.apply(prediction.scores[:, self.learned]), self.base_rate)
 

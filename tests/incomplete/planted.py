@@ -16,3 +16,12 @@ def correlated_labels(rows=300, features=5, labels=6, hidden=0.4, seed=0):
 def in_ranges(X):
     """The features as the methods see them: centred and divided by their ranges."""
     return (X - X.mean(axis=0)) / np.ptp(X, axis=0)
+
+
+def with_mistakes(Y, rate, seed=0):
+    """`Y` with this share of each label's 1s dropped, and as many added."""
+    rng, noisy = np.random.default_rng(seed), Y.copy()
+    for column, truth in zip(noisy.T, Y.T, strict=True):
+        for value in (0, 1):
+            column[rng.permutation(np.flatnonzero(truth == value))[: round(rate * truth.sum())]] = 1 - value
+    return noisy
