@@ -13,7 +13,7 @@ from mlcore.incomplete.noise import fit_noise
 from mlcore.incomplete.tuning import known_rate
 from mlcore.learners.catalogue import MOST_KERNEL_LABELS, WIDE_COLUMNS, fit_learner
 from mlcore.learners.estimator import check_same_rows, checked_labels
-from mlcore.learners.preprocess import Preprocess
+from mlcore.features.scaling import Preprocess
 from mlcore.runtime.progress import step
 
 
