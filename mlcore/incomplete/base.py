@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.labels import Labels
+from mlcore.data.tag_lists import is_tag_lists
 from mlcore.evaluation.calibration import Calibration, fit_calibration
 from mlcore.evaluation.folds import split_off
-from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.goals import Goal, check_goal
 from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label, tune_threshold
 from mlcore.incomplete.basis import Basis
 from mlcore.incomplete.tuning import Linear, ValidationRows
@@ -25,8 +26,8 @@ from mlcore.learners.estimator import (
     Prediction,
     check_same_rows,
     checked_features,
-    checked_labels,
 )
+from mlcore.learners.reach import Reach
 from mlcore.runtime.progress import step
 
 VALIDATION_SHARE = 0.25
@@ -64,6 +65,7 @@ class LinearLabeller:
     means: what a missing value of each feature counts as.
     learned: marks the labels that were ever known. `linear`, `threshold` and `calibration` cover only those.
     base_rate: the score of the other labels, which are never on.
+    reach: far outside it, the weights mean nothing, and scores fade to those of the mean row.
     """
 
     means: np.ndarray
@@ -72,10 +74,12 @@ class LinearLabeller:
     calibration: Calibration
     learned: np.ndarray
     base_rate: float
+    reach: Reach
 
     def predict(self, X: Any) -> Prediction:
         """From a float array or CSR."""
-        scores = self.linear.scores(imputed(X, self.means))
+        X, usual = imputed(X, self.means), self.linear.scores(self.means[None])
+        scores = usual + self.reach.trust(X)[:, None] * (self.linear.scores(X) - usual)
         thresholds = self.widened(np.broadcast_to(self.threshold.value, (1, scores.shape[1])), 1.0)[0]
         on = self.widened(self.threshold.apply(scores), 0) > 0
         return Prediction(on, self.widened(scores, self.base_rate), thresholds)
@@ -129,6 +133,7 @@ class Completer(MultiLabelClassifier):
         """The model with `settings_`, starting from the tuned one."""
 
     def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
+        check_goal(self.goal)
         check_size(*labels.shape)
         rows, self.learned_ = ~labels.unlabelled, labels.known > 0
         if not rows.any():
@@ -157,14 +162,14 @@ class Completer(MultiLabelClassifier):
             threshold = tune_threshold(validation.truth, scores, at_least_one, self.goal)
             as_blanks = validation.as_blanks(model, scores)
             for_blanks = tune_threshold(validation.truth, as_blanks, False, "micro_f1", per_label=False)
-            self.blank_threshold_ = float(for_blanks.value)
+            self.blank_threshold_ = float(np.clip(for_blanks.value, 0, 1 - 1e-6))  # as `complete` clips its scores
             calibration = fit_calibration(validation.truth, scores)
             model = model.on_features(basis)
         with step(0.55, 1.0, "Fitting"):
             basis = Basis.of(X)
             self.model_ = self._refit(basis, Y.astype(basis.dtype), model.on_axes(basis, X)).on_features(basis)
         base_rate, linear = float(np.nanmean(Y)), self.model_.for_new_rows()
-        self.labeller_ = LinearLabeller(means, linear, threshold, calibration, self.learned_, base_rate)
+        self.labeller_ = LinearLabeller(means, linear, threshold, calibration, self.learned_, base_rate, Reach.of(X))
         self.coef_ = self.labeller_.widened(self.model_.weights, 0.0).T
         self.intercept_ = self.labeller_.widened(self.model_.intercept[None], base_rate)[0]
 
@@ -227,7 +232,7 @@ class Completer(MultiLabelClassifier):
         return imputed(checked_features(self, X, reset=False), self.labeller_.means)
 
     def _scores_and_labels(self, X: Any, Y: Any) -> tuple[np.ndarray, np.ndarray]:
-        X, labels = self._features(X), checked_labels(Y, self.label_names_)
+        X, labels = self._features(X), Labels.of(Y, self.label_names_ if is_tag_lists(Y) else None)
         check_same_rows(X, labels)
         if labels.shape[1] != len(self.learned_):
             raise DataError(f"The model has {len(self.learned_)} labels, but Y has {labels.shape[1]}.")

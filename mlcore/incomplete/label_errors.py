@@ -6,14 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.data.errors import DataError, TooLarge
+from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import group_codes
+from mlcore.features.scaling import Preprocess
 from mlcore.incomplete.base import MAX_CELLS, recorded_only_where_on
 from mlcore.incomplete.evidence import Evidence
 from mlcore.incomplete.noise import fit_noise
 from mlcore.incomplete.tuning import known_rate
 from mlcore.learners.catalogue import MOST_KERNEL_LABELS, WIDE_COLUMNS, fit_learner
-from mlcore.learners.estimator import check_same_rows, checked_labels
-from mlcore.features.scaling import Preprocess
+from mlcore.learners.estimator import check_same_rows
 from mlcore.runtime.progress import step
 
 
@@ -52,7 +53,7 @@ def label_errors(
     >>> np.argwhere(label_errors(X, Y) > 0.5).tolist()
     [[190, 0]]
     """
-    X, labels = Preprocess().fit_transform(X), checked_labels(Y)
+    X, labels = Preprocess().fit_transform(X), Labels.of(Y)
     check_same_rows(X, labels)
     check_cells(*labels.shape)
     Y, codes = as_learned(labels.dense(np.float32)), group_codes(groups, labels.shape[0])

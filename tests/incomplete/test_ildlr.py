@@ -114,6 +114,26 @@ def test_the_labeller_alone_labels_new_rows(method):
     assert set(vars(model.labeller_.linear)) == {"weights", "intercept"}
 
 
+def test_far_from_the_training_rows_the_chances_are_near_the_base_rates():
+    assert_allclose(ILDLR().fit(X, Y).predict_proba(X[:3] + 100), np.tile(TRUTH.mean(axis=0), (3, 1)), atol=0.15)
+
+
+def test_the_threshold_follows_the_goal():
+    on = {goal: ILDLR(goal=goal).fit(X, Y).predict(X).mean() for goal in ("micro_f1", "hamming_loss")}
+    assert on["micro_f1"] > on["hamming_loss"] + 0.05
+
+
+def test_on_a_few_hundred_rows_unrelated_labels_cost_next_to_nothing():
+    gaps = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        features = rng.normal(size=(300, 20))
+        truth = 1.0 * (features @ rng.normal(size=(20, 15)) / 4 + rng.normal(size=(300, 15)) > 1)
+        shown = np.where(random_cells(truth, 0.5, seed), np.nan, truth)
+        gaps.append(recovery(ILDLR(), features, truth, shown) - recovery(RidgePerLabel(), features, truth, shown))
+    assert np.mean(gaps) > -0.003
+
+
 def test_tag_lists_are_completed_in_the_order_of_the_fit():
     tags = [["abcdef"[j] for j in np.flatnonzero(row)] for row in TRUTH]
     filled = ILDLR().fit(X, tags).complete(X[:2], [["f", "b"], None])

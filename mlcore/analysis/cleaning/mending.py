@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlcore.analysis.cleaning.settings import CellDecision, Mends
@@ -33,36 +34,57 @@ def new_names(dataset: Dataset, mends: Mends) -> dict[str, str | None]:
     return names if any(names.values()) else {name: name for name in names}
 
 
+def implied_classes(dataset: Dataset) -> np.ndarray:
+    """Marks the inner classes at which no row stops. They only repeat their children, and so follow them."""
+    labels, graph = dataset.labels, dataset.hierarchy
+    if graph is None:
+        return np.zeros(labels.shape[1], bool)
+    above = ancestor_matrix(graph, labels.names) > sparse.eye_array(labels.shape[1], dtype=bool)
+    return (above.sum(axis=0) > 0) & ((labels.on > labels.on @ above).sum(axis=0) == 0)
+
+
+def with_cells(dataset: Dataset, on: sparse.csr_array, off: sparse.csr_array, whole_rows: np.ndarray) -> Labels:
+    """The dataset's labels with these cells set. In a hierarchy, on passes upward and off downward.
+
+    An unlabelled row's other cells are off if it is among `whole_rows`, and otherwise stay unknown.
+    """
+    return _closed(_set(dataset, on, off, whole_rows), dataset.hierarchy)
+
+
+def cells_at(shape: tuple[int, int], rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+
+
 @memo
 def _mended(dataset: Dataset, mends: Mends) -> Dataset:
     names = new_names(dataset, mends)
-    labels = _renamed(_with_cells(dataset, mends.cells), names)
-    graph = dataset.hierarchy
-    if graph is not None and mends.names:
-        graph = _renamed_leaves(graph, names)
-        labels = _closed(labels, ancestor_matrix(graph, labels.names))
+    graph = None if dataset.hierarchy is None else _renamed_leaves(dataset.hierarchy, names)
+    labels = _closed(_renamed(_decided(dataset, mends.cells), names), graph)
     return replace(dataset, labels=labels, hierarchy=graph).known_as(dataset.digest, mends)
 
 
-def _with_cells(dataset: Dataset, decisions: Sequence[CellDecision]) -> Labels:
-    """Of several decisions on a cell the last holds. Deciding on an unlabelled row turns its other labels off."""
+def _decided(dataset: Dataset, decisions: Sequence[CellDecision]) -> Labels:
+    """Of several decisions on a cell the last holds."""
+    latest = list({(each.row, each.label): each for each in decisions}.values())
+    rows = dataset.row_names.get_indexer([each.row for each in latest])
+    columns = pd.Index(dataset.labels.names).get_indexer([each.label for each in latest])
+    values, found = np.array([each.on for each in latest], bool), (rows >= 0) & (columns >= 0)
+    on, off = (cells_at(dataset.labels.shape, rows[at], columns[at]) for at in (found & values, found & ~values))
+    return _set(dataset, on, off, rows[found & np.array([each.origin == "row" for each in latest], bool)])
+
+
+def _set(dataset: Dataset, on: sparse.csr_array, off: sparse.csr_array, whole_rows: np.ndarray) -> Labels:
+    """`with_cells`, but with the implied classes left for `_closed` to fill in."""
     labels = dataset.labels
-    latest = {(each.row, each.label): each.on for each in decisions}
-    position = {name: j for j, name in enumerate(labels.names)}
-    rows = dataset.row_names.get_indexer([row for row, _ in latest])
-    columns = np.array([position.get(label, -1) for _, label in latest], int)
-    values, found = np.array(list(latest.values()), bool), (rows >= 0) & (columns >= 0)
-
-    def cells(chosen: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((chosen[chosen], (rows[chosen], columns[chosen])), shape=labels.shape)
-
-    on, off = cells(found & values), cells(found & ~values)
     if dataset.hierarchy is not None:
-        ancestors = ancestor_matrix(dataset.hierarchy, labels.names)
-        on, off = on @ ancestors, off @ ancestors.T
-    unlabelled = labels.unlabelled.copy()
-    unlabelled[rows[found]] = False
-    return _labels(labels.names, (labels.on > off) + on, labels.unknown > (on + off), unlabelled)
+        off = off @ ancestor_matrix(dataset.hierarchy, labels.names).T
+    decided = on + off
+    touched = labels.unlabelled & (np.diff(decided.indptr) > 0)
+    partly = np.setdiff1d(np.flatnonzero(touched), whole_rows)
+    every = np.arange(labels.shape[1])
+    unknown = labels.unknown + cells_at(labels.shape, np.repeat(partly, len(every)), np.tile(every, len(partly)))
+    own = sparse.csr_array(labels.on.multiply(~implied_classes(dataset)))
+    return _labels(labels.names, (own > off) + on, unknown > decided, labels.unlabelled & ~touched)
 
 
 def _renamed(labels: Labels, names: Mapping[str, str | None]) -> Labels:
@@ -90,9 +112,12 @@ def _renamed_leaves(graph: nx.DiGraph, names: Mapping[str, str | None]) -> nx.Di
     return nx.relabel_nodes(graph, {old: new for old, new in moved.items() if old in graph})
 
 
-def _closed(labels: Labels, ancestors: sparse.csr_array) -> Labels:
+def _closed(labels: Labels, graph: nx.DiGraph | None) -> Labels:
+    if graph is None:
+        return labels
+    ancestors = ancestor_matrix(graph, labels.names)
     on = labels.on @ ancestors
-    return _labels(labels.names, on, labels.unknown > on, labels.unlabelled)
+    return _labels(labels.names, on, (labels.unknown @ ancestors) > on, labels.unlabelled)
 
 
 def _labels(names: tuple[str, ...], on: sparse.csr_array, unknown: sparse.csr_array, unlabelled: np.ndarray) -> Labels:

@@ -8,7 +8,9 @@ from mlcore.analysis.row_keys import LabelName, RowName
 from mlcore.runtime.settings import Handiwork, Settings
 
 MOST_DECISIONS = 200_000
+DECISIONS, MENDS, SKIPS = "the label decisions", "the mended labels", "the skipped suggestions"
 Suspect = Literal["blank", "forgotten", "wrong"]
+Guesses = Literal["none", "blanks", "all"]
 Origin = Literal["queue", "bulk", "row"]
 
 
@@ -23,7 +25,10 @@ class CellDecision(NamedTuple):
     label: LabelName
     on: bool
     step: int = 0
-    origin: Origin = "queue"
+    origin: Guesses = Literal["none", "blanks", "all"]
+
+
+Origin = "queue"
 
 
 class Mends(Settings):
@@ -37,19 +42,21 @@ class Mends(Settings):
 
 
 class CleaningSettings(Settings):
-    """pending: decisions that are not yet applied. skipped: (row, label) pairs; the label of a whole row is ""."""
+    """pending: decisions that are not yet applied. skipped: (row, label) pairs; the label of a whole row is "".
 
-    applied: Annotated[Mends, Handiwork("the mended labels")] = Mends()
-    pending: Annotated[tuple[CellDecision, ...], Handiwork("the label decisions")] = Field(
-        default=(), max_length=MOST_DECISIONS
-    )
-    skipped: Annotated[tuple[tuple[RowName, str], ...], Handiwork("the skipped suggestions")] = Field(
-        default=(), max_length=MOST_DECISIONS
-    )
+    held_back: whether the held-back rows are searched too. thorough: whether the search blends several learners.
+    """
+
+    applied: Annotated[Mends, Handiwork(MENDS)] = Mends()
+    pending: Annotated[tuple[CellDecision, ...], Handiwork(DECISIONS)] = Field(default=(), max_length=MOST_DECISIONS)
+    skipped: Annotated[tuple[tuple[RowName, str], ...], Handiwork(SKIPS)] = Field(default=(), max_length=MOST_DECISIONS)
+
+    held_back: bool = False
+    thorough: bool = False
 
     # These change only what the queue shows.
     show: Suspect | Literal["all", "unlabelled"] = "all"
     label: str | None = None
     order: Literal["chance", "label", "row"] = "chance"
-    held_back: bool = False
     bulk_from: float = Field(default=0.9, ge=0.5, le=1.0)
+    guesses: Guesses = "none"

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from mlcore.analysis.cleaning.settings import DECISIONS
 from mlcore.analysis.row_keys import Cell, RowName
 from mlcore.runtime.settings import Handiwork, Settings
 
@@ -35,11 +36,12 @@ class IncompleteSettings(Settings):
     mask: Mask = Mask()
     priors: Priors = Priors()
     baselines: tuple[Kind, ...] = ("br", "blank_no", "fasttag", "cplst")
-    accepted: Annotated[tuple[Cell, ...], Handiwork("the label decisions")] = Field(default=(), max_length=100_000)
-    rejected: Annotated[tuple[Cell, ...], Handiwork("the label decisions")] = Field(default=(), max_length=100_000)
+    # Decisions of format version 1. Clean labels shows them as not yet applied, until it takes them over.
+    accepted: Annotated[tuple[Cell, ...], Handiwork(DECISIONS)] = Field(default=(), max_length=100_000)
+    rejected: Annotated[tuple[Cell, ...], Handiwork(DECISIONS)] = Field(default=(), max_length=100_000)
 
     # These change only the view.
     first_row: int = Field(default=1, ge=1)
     row: RowName | None = None
     min_strength: float = Field(default=0.1, ge=0.0, le=1.0)
-    review: Literal["blanks", "zeros"] | None = None
+    review: Literal["blanks", "zeros"] | None = None  # of format version 1; nothing reads it

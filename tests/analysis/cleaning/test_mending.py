@@ -33,7 +33,6 @@ def test_cells_agree_with_setting_them_one_by_one(seed):
     Y = rng.choice([0, 1, N], (12, 3))
     dataset, decisions = dataset_of(Y), [CellDecision("gone", "a", True), CellDecision("r0", "gone", True)]
     for i, j, on in rng.integers((12, 3, 2), size=(15, 3)):
-        Y[i] = 0 if np.isnan(Y[i]).all() else Y[i]
         Y[i, j] = on
         decisions.append(CellDecision(f"r{i}", "abc"[j], bool(on)))
     found = after(dataset, decisions)
@@ -59,8 +58,20 @@ def test_a_hierarchy_stays_closed():
     found = after(dataset, [CellDecision("r0", "a", False), CellDecision("r1", "d", True)])
     assert found.labels.dense().tolist() == [[0, 0, 0, 0], [0, 0, 1, 1]]
     merged = after(dataset, names=[("b", "d"), ("a", "inner classes keep their names")])
-    assert merged.Y.loc[0].to_dict() == {"a": 1, "d": 1, "c": 1}
+    assert merged.Y.loc[0].to_dict() == {"a": 0, "d": 1, "c": 1}
     assert set(merged.hierarchy.edges) == {("root", "a"), ("root", "c"), ("c", "d")}
+
+
+def test_a_class_follows_its_children_unless_rows_stop_at_it():
+    graph = from_edges([("a", "b"), ("c", "d")], "abcd")
+    dataset = dataset_of([[1, 1, 1, 1], [0, 0, 1, 0]], "abcd", hierarchy=graph)
+    found = after(dataset, [CellDecision("r0", "b", False), CellDecision("r0", "d", False)])
+    assert found.labels.dense().tolist() == [[0, 0, 1, 0], [0, 0, 1, 0]]
+
+
+def test_only_labelling_a_whole_row_turns_its_other_labels_off():
+    found = after(dataset_of([[N, N, N]] * 3), [CellDecision("r0", "a", True), CellDecision("r1", "a", True, 1, "row")])
+    np.testing.assert_array_equal(found.labels.dense(), [[1, N, N], [1, 0, 0], [N, N, N]])
 
 
 def test_decisions_survive_json():
