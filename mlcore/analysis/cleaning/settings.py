@@ -25,10 +25,7 @@ class CellDecision(NamedTuple):
     label: LabelName
     on: bool
     step: int = 0
-    origin: Guesses = Literal["none", "blanks", "all"]
-
-
-Origin = "queue"
+    origin: Origin = "queue"
 
 
 class Mends(Settings):
