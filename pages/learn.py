@@ -3,8 +3,9 @@
 from functools import partial
 
 from mlcore.ui import page, widgets
-from mlcore.ui.lessons import blanks, branches, chains, frame, orders
+from mlcore.ui.lessons import frame
+from mlcore.ui.lessons.catalogue import LESSONS, TAB_TITLES
+from mlcore.ui.session import LESSON_TABS
 
 page.begin("learn")
-lessons = [chains.LESSON, orders.LESSON, blanks.LESSON, branches.LESSON]
-widgets.tabs("learn", {f"{i} · {lesson.title}": partial(frame.show, lesson) for i, lesson in enumerate(lessons, 1)})
+widgets.tabs(LESSON_TABS, {TAB_TITLES[key]: partial(frame.show, lesson) for key, lesson in LESSONS.items()})

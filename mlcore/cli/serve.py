@@ -1,10 +1,15 @@
 """The command that serves the app, and its options. Streamlit loads only once it runs."""
 
-from argparse import ArgumentParser, Namespace
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from mlcore.cli.terminal import open_inputs, say
+from mlcore.data.errors import DataError
+from mlcore.runtime.memory import SHARE_OF_MACHINE, budget
 from mlcore.runtime.paths import app_folder
+from mlcore.workspace.policy import Policy, folder_named
 
+GB = 1e9
 EVERY_INTERFACE = ("", "0.0.0.0", "::")
 LOOPBACK = ("localhost", "127.0.0.1")
 
@@ -14,6 +19,24 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name")
     parser.add_argument("--port", type=int, help="default: the first free one from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    group = parser.add_argument_group("keeping visitors' work")
+    group.add_argument(
+        "--workspace",
+        type=folder_named,
+        default=Policy().folder,
+        metavar="DIR|none",
+        help="where uploads and decisions are stored; none keeps them in memory (default: %(default)s)",
+    )
+    for flag, size, whose in (
+        ("--quota", Policy.quota, "all visitors"),
+        ("--visitor-quota", Policy.visitor_quota, "each"),
+    ):
+        about = f"the uploads that {whose} may keep (default: {size / GB:g})"
+        group.add_argument(flag, type=_gigabytes, default=size, metavar="GB", help=about)
+    about = "delete a visitor's work once they have been away this long (default: never)"
+    group.add_argument("--expire-after", type=_positive, metavar="DAYS", help=about)
+    about = f"the server's memory budget (default: {SHARE_OF_MACHINE:.0%}% of the machine or container)"
+    group.add_argument("--memory", type=_gigabytes, metavar="GB", help=about)
 
 
 def check_options(parser: ArgumentParser, arguments: Namespace) -> None:
@@ -27,12 +50,20 @@ def serve(arguments: Namespace) -> int:
     from streamlit.web import cli
 
     from mlcore.analysis.cluster import on_cluster
+    from mlcore.ui import store
     from mlcore.ui.offline import stop_address_lookups
-    from mlcore.ui.session import Session
+    from mlcore.workspace.database import StorageError
 
     stop_address_lookups()
-    if arguments.files:
-        Session.opening = open_inputs(arguments.files, arguments.reading)
+    budget.chosen = arguments.memory
+    opening = open_inputs(arguments.files, arguments.reading) if arguments.files else None
+    policy = Policy(arguments.workspace, arguments.quota, arguments.visitor_quota, arguments.expire_after)
+    try:
+        store.start(policy, opening)
+    except StorageError as error:
+        raise DataError(
+            f"The workspace in {policy.folder} cannot be used: {error}. Give --workspace another folder, or none."
+        ) from None
     if arguments.host not in (None, *LOOPBACK):
         say("Labelweave has no login: anyone who can reach this address can use it, and see the files it opened on.")
     with on_cluster(arguments.dask):
@@ -52,3 +83,16 @@ def server_flags(arguments: Namespace) -> list[str]:
     if arguments.no_browser:
         flags.append("--server.headless=true")
     return flags
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text} is not a number above 0")
+
+
+def _gigabytes(text: str) -> int:
+    return math.ceil(_positive(text) * GB)

@@ -20,3 +20,10 @@ def listed(values: Iterable[Any], most: int = 5) -> str:
 def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     """ "1 row", "1,200 rows"."""
     return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def size_in_words(size: float) -> str:
+    """ "2 GB", "1.25 MB", "300 bytes"."""
+    rounded = float(f"{size:.3g}")
+    unit, scale = next((each for each in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if rounded >= each[1]), ("bytes", 1))
+    return f"{rounded / scale:,g} {unit}"

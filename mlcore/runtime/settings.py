@@ -1,10 +1,15 @@
 """The base of everything that is saved in an analysis."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, count
+from math import inf
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
+
+LONG = 1000
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,10 @@ class Handiwork:
 
 
 class Settings(BaseModel):
-    """Immutable, checked and serialisable as JSON. Unknown fields are refused."""
+    """Immutable, checked and serialisable as JSON. Unknown fields are refused.
+
+    A field that can hold more than LONG items may have rules on each item and on their greatest number, but no others.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -28,7 +36,10 @@ class Settings(BaseModel):
         """A checked copy with these fields changed. The other fields keep their very objects, however long they are."""
         copy = self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields})
         for name, value in changes.items():
-            self.__pydantic_validator__.validate_assignment(copy, name, value)
+            if self._is_long(name, value):
+                copy._assign_long(name, value)
+            else:
+                self.__pydantic_validator__.validate_assignment(copy, name, value)
         return copy
 
     def at(self, path: str) -> Any:
@@ -43,10 +54,28 @@ class Settings(BaseModel):
         return self.replace(**{name: getattr(self, name).changed(rest, value) if rest else value})
 
     @classmethod
-    def handiwork(cls) -> Iterator[tuple[str, Handiwork]]:
-        """The dotted path of each field that is marked as handiwork, with its mark."""
+    def handiwork(cls, within: Handiwork | None = None) -> Iterator[tuple[str, Handiwork]]:
+        """The dotted path of each field that is marked as handiwork, or lies in one that is, with its mark."""
         for name, field in cls.model_fields.items():
-            if marks := [mark for mark in field.metadata if isinstance(mark, Handiwork)]:
-                yield name, marks[0]
-            elif isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
-                yield from ((f"{name}.{path}", mark) for path, mark in field.annotation.handiwork())
+            mark = next((each for each in field.metadata if isinstance(each, Handiwork)), within)
+            if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
+                yield from ((f"{name}.{path}", inner) for path, inner in field.annotation.handiwork(mark))
+            elif mark:
+                yield name, mark
+
+    def _is_long(self, name: str, value: Any) -> bool:
+        """Whether `value` is a long tuple for a field that holds one, and is within the field's limit."""
+        if not (isinstance(value, tuple) and len(value) > LONG and isinstance(getattr(self, name, None), tuple)):
+            return False
+        return all(len(value) <= getattr(rule, "max_length", inf) for rule in type(self).model_fields[name].metadata)
+
+    def _assign_long(self, name: str, value: tuple[Any, ...]) -> None:
+        """Check only the items that the field does not hold already: 100,000 decisions would take 0.2 s."""
+        held, items = getattr(self, name), list(value)
+        same = next(compress(count(), map(operator.is_not, held, value)), min(len(held), len(value)))
+        checked = set(map(id, held[same:]))
+        new = [position for position in range(same, len(items)) if id(items[position]) not in checked]
+        self.__pydantic_validator__.validate_assignment(self, name, [items[position] for position in new])
+        for position, item in zip(new, getattr(self, name), strict=True):
+            items[position] = item
+        vars(self)[name] = tuple(items)

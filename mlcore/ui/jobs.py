@@ -1,6 +1,7 @@
 """Slow work on a page: it runs in the background, shows progress, and survives widget changes and page switches."""
 
 import secrets
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +21,7 @@ T = TypeVar("T")
 # Work that ends within this time is shown without a progress bar flashing by.
 PATIENCE_SECONDS = 0.7
 POLL_SECONDS = 0.25
+GIVE_WAY_SECONDS = 0.015
 
 # While a kept result is on the page, its progress floats above the page, and what may be out of date is dimmed.
 _UPDATING = """<style>
@@ -110,7 +112,7 @@ def compute(
             tab.clear(title)
             size = checked_estimate(args, needs)
             job = tab.jobs[title] = _queue.submit(key, partial(function, *args), tab.visitor, size)
-            job.done.wait(patience)
+            _wait(job, patience)
         if not job.done.is_set():
             earlier = tab.earlier(title, keep)
             if earlier is None:
@@ -156,6 +158,13 @@ def refusal(error: DataError, key: str) -> None:
 
 def _use_commonest(count: int) -> None:
     state.update("", lambda analysis: analysis.replace(labels=(), top_labels=count))
+
+
+def _wait(job: Job, seconds: float) -> None:
+    """Wait for a job, but give way at once to the user's next action."""
+    deadline = time.monotonic() + seconds
+    while not job.done.wait(min(seconds, GIVE_WAY_SECONDS)) and time.monotonic() < deadline:
+        st.session_state.get("session")  # Streamlit looks for a newer request whenever its state is used
 
 
 def _wanted(place: DeltaGenerator, title: str, button: str | None, cancelled: bool) -> bool:

@@ -1,147 +1,190 @@
-"""One visitor's datasets, each with its analysis."""
+"""What one browser tab has open, of its visitor's works."""
 
-import secrets
-import threading
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, ClassVar
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.work import Work, sample_work
+from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
+from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
 from mlcore.export.saved import open_files
-from mlcore.runtime.cache import forget
+from mlcore.runtime.digest import digest
 from mlcore.samples.catalogue import DEFAULT_SAMPLE, SAMPLES
-from mlcore.workspace.history import HANDIWORK, History
+from mlcore.workspace.policy import Policy
+from mlcore.workspace.visitor import Visitor
+from mlcore.workspace.workspace import Workspace
 
-MOST_UPLOADS = 20
-MOST_BYTES = 2_000_000_000
+# The entries of `Analysis.tabs` that hold the reader's place in the lessons begin so.
+LESSON_TABS, LESSON_STEP = "learn", "step of "
 
 read_upload = open_files
 
 
 @dataclass
 class Session:
-    """What a browser tab has open. The tabs of one browser share `token` and `works`.
+    """works: shared by the tabs of one browser. By default, those of a new visitor, in memory.
 
-    works: by `Work.key`; an analysis that a link or saved file displaced stays under that key and "-1", "-2", ….
-    opening: what the command line gave, of which every visitor gets a copy.
+    lost: the dataset that was open has been closed elsewhere, and the page has yet to say so.
     """
 
-    opening: ClassVar[Work | None] = None
-
-    token: str = field(default_factory=secrets.token_urlsafe)
-    works: dict[str, Work] = field(default_factory=dict)
+    works: Visitor = field(default_factory=lambda: Visitor(Workspace(Policy(folder=None))))
     current: str = DEFAULT_SAMPLE
-    histories: defaultdict[str, History] = field(default_factory=lambda: defaultdict(History))
-    lock: Any = field(default_factory=threading.RLock)
+    lost: bool = False
 
     @classmethod
-    def new(cls) -> "Session":
-        session = cls()
-        if cls.opening:
-            session.adopt(replace(cls.opening))
+    def resume(cls, workspace: Workspace, token: str | None) -> "Session":
+        """A new tab, on the dataset that its visitor last had open."""
+        session = cls(Visitor(workspace, token))
+        last = workspace.database.last_opened(session.works.id)
+        # A dashboard that was started again on newer data opens on that.
+        outdated = workspace.opening and last not in (*SAMPLES, *session.uploads())
+        session.current = last if last and session.works.can_open(last) and not outdated else session._fallback()
         return session
 
     @property
+    def token(self) -> str:
+        return self.works.token
+
+    @property
     def work(self) -> Work:
-        if self.current not in self.works and self.current not in SAMPLES:  # closed in another tab
-            self.current = next(iter(self.titles()))
+        self.check_current()
         return self.work_on(self.current)
 
     def work_on(self, key: str) -> Work:
-        if key not in self.works:
-            self.works[key] = sample_work(key)
-        return self.works[key]
+        return self.works.record(key).work
 
-    def update(self, function: Callable[[Analysis], Analysis]) -> None:
-        """Change the open analysis as it now stands, whichever tab changed it last."""
-        with self.lock:
-            work = self.work
-            before, work.analysis = work.analysis, function(work.analysis)
-            self.histories[self.current].record(before, work.analysis)
+    def check_current(self) -> None:
+        if not self.works.can_open(self.current):
+            self.current, self.lost = self._fallback(), True
+
+    def update(self, function: Callable[[Analysis], Analysis], key: str | None = None) -> None:
+        """Change the open analysis, or that of `key`, as it now stands, whichever tab changed it last."""
+        with self.works.lock:
+            if self.works.can_open(key) if key else self._still_open():
+                self.works.update(key or self.current, function)
 
     def undo(self) -> None:
-        with self.lock:
-            self.work.analysis = self.histories[self.current].undone(self.work.analysis)
+        with self.works.lock:
+            if self._still_open():
+                self.works.undo(self.current)
 
     def last_change(self) -> str | None:
-        return self.histories[self.current].last()
+        self.check_current()
+        return self.works.record(self.current).history.last()
 
-    def uploads(self) -> dict[str, Work]:
-        """The datasets that are this visitor's alone."""
-        return {key: work for key, work in list(self.works.items()) if work.dataset.owner}
+    def switch_to(self, key: str) -> None:
+        """Open another dataset. The reader's progress in the lessons comes along."""
+        before = self._analysis_in_memory()
+        self.current, self.lost = key, False
+        if before and _with_lessons_of(before, Analysis()) != Analysis():
+            self.update(lambda analysis: _with_lessons_of(before, analysis))
 
-    def bytes_held(self) -> int:
-        files = [source for work in self.uploads().values() for source in work.sources]
-        files += [source for work in list(self.works.values()) for source in work.new_rows]
-        return sum({source.digest: len(source.content) for source in files}.values())
+    def uploads(self) -> list[str]:
+        """The keys of the datasets that are this visitor's alone."""
+        return [key for key, heading in self.works.headings().items() if heading.private]
 
     def titles(self) -> dict[str, str]:
         """Everything that can be opened, uploads first, under distinct titles."""
         titles: dict[str, str] = {}
-        for key, work in list(self.works.items()):
+        for key, heading in self.works.headings().items():
             if key not in SAMPLES:
-                name = work.dataset.name if key == work.key else f"{work.dataset.name}, as you had it"
+                name = heading.name if key == heading.origin else f"{heading.name}, as you had it"
                 numbered = (f"{name} ({copy})" if copy > 1 else name for copy in count(1))
                 titles[key] = next(title for title in numbered if title not in titles.values())
         return titles | {key: f"Sample: {sample.title}" for key, sample in SAMPLES.items()}
 
     def start_of(self, key: str) -> Analysis | None:
         """The analysis that every visitor has of this dataset at first; None if others do not have it."""
-        if self.opening and key == self.opening.key and not self.work_on(key).dataset.owner:
-            return self.opening.analysis
+        opening = self.works.workspace.opening
+        if opening and key == opening.key and key not in self.uploads():
+            return opening.analysis
         return Analysis(sample=key) if key in SAMPLES else None
 
-    def adopt(self, work: Work) -> None:
-        """Open freshly read files, keeping the decisions made on them before, or a saved analysis with its own."""
-        self._check_room({each.key: each for each in (work, *(work.saved_with or ()))})
-        if work.saved_with is not None:
-            for each in (*work.saved_with, work):
-                self.restore(replace(each, saved_with=None))
-            return
-        opened = self.works.get(self.current)
-        key = self.current if opened and opened.key == work.key else work.key
-        if before := self.works.get(key):
-            work = replace(work, analysis=before.analysis.replace(reading=work.analysis.reading))
-        self._put(key, work)
+    def reading_for(self, sources: Sequence[Source]) -> ReadOptions:
+        """The corrections already made to how these very files are read."""
+        before = self._openable(digest(tuple(sources))[:16])
+        return before.analysis.reading if before else ReadOptions()
+
+    def adopt(self, work: Work, replacing: str | None = None) -> None:
+        """Open freshly read files, keeping the decisions made on them before, or a saved analysis with its own.
+
+        replacing: the key of a dataset that these files add to. Its decisions move to them, and it is closed.
+        """
+        with self.works.lock:
+            self.works.refresh()
+            if work.saved_with is not None:
+                self.restore(*(replace(each, saved_with=None) for each in (*work.saved_with, work)))
+            elif replacing and (before := self._openable(replacing)) and before.key != work.key:
+                self.restore(_carried(before, work), replacing=replacing)
+            else:
+                self._adopt_reading(work)
+
+    def restore(self, *works: Work, replacing: str | None = None) -> None:
+        """Keep these analyses and open the last. Any that they would cost handiwork is set aside, not lost."""
+        with self.works.lock:
+            aside = {key: before for work in works for key, before in self.works.displaced_by(work).items()}
+            self.works.put(aside | {work.key: self._with_uses(work) for work in works}, replacing)
+            self.current, self.lost = works[-1].key, False
 
     def take_new_rows(self, sources: tuple[Source, ...]) -> None:
         """Keep files to be labelled with the open dataset."""
-        self._check_room({self.current: replace(self.work, new_rows=sources)})
-        self.work.new_rows = sources
-
-    def restore(self, work: Work) -> None:
-        """Open an analysis from a link or a file. One that it would cost handiwork is set aside, not lost."""
-        before = self.works.get(work.key)
-        if before and any(before.analysis.at(path) not in ((), work.analysis.at(path)) for path in HANDIWORK):
-            keys = (f"{work.key}-{copy}" for copy in count(1))
-            self.works[next(key for key in keys if self.works.get(key, before).analysis == before.analysis)] = before
-        self._put(work.key, work)
+        with self.works.lock:
+            if self._still_open():
+                self.works.take_new_rows(self.current, sources)
 
     def close(self, key: str) -> None:
-        """Let go of a dataset, its analysis and its results. What the server opened on returns as it first was."""
-        self._release(self.works.pop(key, None))
-        if self.opening and key == self.opening.key:
-            self.adopt(replace(self.opening))
+        self.works.close(key)
+        if not self.works.can_open(self.current):
+            self.current = self._fallback()
 
-    def _put(self, key: str, work: Work) -> None:
-        before, self.works[key], self.current = self.works.get(key), work, key
-        self.histories.pop(key, None)
-        self._release(before)
+    def _adopt_reading(self, work: Work) -> None:
+        opened = self.works.headings().get(self.current)
+        key = self.current if opened and opened.origin == work.key else work.key
+        if key in self.works:
+            work = _carried(self.works[key], work)
+        elif shown := self._analysis_in_memory():
+            # A benchmark is about several datasets, so its choices outlast the one that happened to be open.
+            work = replace(work, analysis=_with_lessons_of(shown, work.analysis.replace(benchmark=shown.benchmark)))
+        self.works.put({key: work})
+        self.current, self.lost = key, False
 
-    def _release(self, work: Work | None) -> None:
-        owner = work.dataset.owner if work else ""
-        if owner and all(other.dataset.owner != owner for other in self.uploads().values()):
-            forget(owner)
+    def _with_uses(self, work: Work) -> Work:
+        """Going back to an earlier analysis does not make the held-back rows unseen again."""
+        before = self._openable(work.key)
+        if before is None or before.analysis.held_back.uses <= work.analysis.held_back.uses:
+            return work
+        return replace(work, analysis=work.analysis.changed("held_back.uses", before.analysis.held_back.uses))
 
-    def _check_room(self, works: dict[str, Work]) -> None:
-        after = replace(self, works=self.works | works)
-        if len({work.key for work in after.uploads().values()}) > MOST_UPLOADS or after.bytes_held() > MOST_BYTES:
-            raise DataError(
-                f"You can keep {MOST_UPLOADS} uploads open, of {MOST_BYTES / 1e9:g} GB in all. "
-                "Choose one in the sidebar, save it if you need it, and close it."
-            )
+    def _still_open(self) -> bool:
+        """A change that was meant for a dataset which has since been closed must not reach the next one."""
+        self.works.refresh()
+        self.check_current()
+        return not self.lost
+
+    def _analysis_in_memory(self) -> Analysis | None:
+        return self.work_on(self.current).analysis if self.works.in_memory(self.current) else None
+
+    def _openable(self, key: str) -> Work | None:
+        try:
+            return self.works.get(key)
+        except DataError:
+            return None
+
+    def _fallback(self) -> str:
+        opening = self.works.workspace.opening
+        return opening.key if opening else next(reversed(self.uploads()), DEFAULT_SAMPLE)
+
+
+def _carried(before: Work, after: Work) -> Work:
+    """The dataset and files of `after`, with all that was decided about `before`."""
+    analysis = before.analysis.replace(reading=after.analysis.reading, sources=after.analysis.sources)
+    if chosen := analysis.benchmark.datasets:
+        analysis = analysis.changed("benchmark.datasets", [after.key if key == before.key else key for key in chosen])
+    return replace(after, analysis=analysis, new_rows=before.new_rows)
+
+
+def _with_lessons_of(source: Analysis, analysis: Analysis) -> Analysis:
+    places = {name: tab for name, tab in source.tabs.items() if name == LESSON_TABS or name.startswith(LESSON_STEP)}
+    return analysis.replace(lessons=analysis.lessons | source.lessons, tabs=analysis.tabs | places)

@@ -1,4 +1,4 @@
-"""What surrounds every page: the navigation, the dataset switcher and Save."""
+"""What surrounds every page: the navigation, the dataset switcher, Save, and what the server has to say."""
 
 from typing import Any
 
@@ -6,23 +6,15 @@ import streamlit as st
 
 from mlcore.data.errors import DataError
 from mlcore.export.files import file_stem
+from mlcore.export.pages import PAGES
 from mlcore.export.saved import SUFFIX, save
 from mlcore.runtime.paths import app_folder
-from mlcore.samples.catalogue import SAMPLES
-from mlcore.ui import address, offline, state, text, widgets
+from mlcore.runtime.phrases import counted
+from mlcore.ui import address, callbacks, jobs, offline, state, store, text, widgets
+from mlcore.workspace.estimates import COPIES_OF_FILE
 
-PAGES = {
-    "data": ("Data", "table_view"),
-    "cooccurrence": ("Co-occurrence", "grid_on"),
-    "chain_order": ("Chain order", "route"),
-    "compare_orders": ("Compare orders", "swap_vert"),
-    "missing_labels": ("Missing labels", "help_center"),
-    "hierarchy": ("Hierarchy", "account_tree"),
-    "benchmark": ("Benchmark", "leaderboard"),
-    "export": ("Export", "ios_share"),
-    "learn": ("Learn", "school"),
-}
 _MARKER = "navigation"
+_OPENING = "Opening your work"
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none" stroke-width="6">
 <path stroke="#e8862e" d="M10 2v28M22 2v28"/><path stroke="#3b82d6" d="M2 10h16m8 0h4M2 22h4m8 0h16"/></svg>"""
 _STYLE = """<style>
@@ -38,9 +30,14 @@ _STYLE = """<style>
 /* Streamlit's chart text is too faint for a projector. */
 .js-plotly-plot text {fill-opacity: .92 !important}
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
+[data-testid="stApp"][inert] > * {opacity: .45}
+[data-testid="stApp"][inert]::after {position: fixed; inset: 0 0 auto; z-index: 1000000; padding: .6rem;
+    text-align: center; font-weight: 600; color: #fff; background: #a34a00;
+    content: "No connection to the server. The page will come back by itself, with every change that it had confirmed."}
 </style>"""
 
 offline.stop_address_lookups()
+callbacks.shield_callbacks()
 
 
 def run() -> None:
@@ -48,19 +45,19 @@ def run() -> None:
     page = _navigation()
     st.html(_STYLE)
     st.logo(_ICON)
-    state.remember()
-    address.hand_over(state.session().token)
+    session = state.begin_run()
+    address.hand_over(session)
     with st.sidebar:
         _switcher()
-        with st.container(horizontal=True):
-            save_button("Save", "save")
-            _close_button()
-    # The notice always has its place, or the page below would be drawn afresh when it goes.
-    place = st.empty()
-    if notice := st.session_state.get(address.NOTICE):
-        with place.container(horizontal=True, vertical_alignment="center"):
-            text.alert(notice, "warning")
-            st.button("Dismiss", on_click=lambda: st.session_state.pop(address.NOTICE, None))
+    # These always have their place, or the page below would be drawn afresh when they come and go.
+    opened = _opened()
+    _notice(st.empty())
+    _storage_warning(st.empty(), opened)
+    with st.sidebar:
+        _dataset_tools(opened)
+    if not opened:
+        return
+    address.show(session)
     try:
         page.run()
     except DataError as error:
@@ -89,46 +86,98 @@ def save_button(label: str, key: str, **look: Any) -> None:
     )
 
 
+def keeping() -> str:
+    """How long this server keeps a visitor's work."""
+    policy = state.session().works.workspace.policy
+    until = "until you close it" if policy.folder else "until you close it or the server stops"
+    if days := policy.expiry_days:
+        until += f", or for {counted(days, 'day') if days == int(days) else f'{days:g} days'} after your last visit"
+    return f"The server keeps every change as you make it, for this browser, {until}."
+
+
 def _navigation() -> Any:
     st.session_state[_MARKER] = True
     # Without an icon of our own, set first, the browser would fetch each page's icon from Google.
     st.set_page_config("Labelweave", _ICON, "wide", initial_sidebar_state=250)
-    pages = [
-        st.Page(
-            app_folder() / "pages" / f"{name}.py",
-            title=title,
-            icon=f":material/{icon}:",
-            url_path="home" if name == "data" else name,
-        )
-        for name, (title, icon) in PAGES.items()
-    ]
+    groups: dict[str, list[Any]] = {}
+    for page in PAGES.values():
+        file, path = app_folder() / "pages" / f"{page.address}.py", "home" if page.address == "data" else page.address
+        drawn = st.Page(file, title=page.title, icon=f":material/{page.icon}:", url_path=path)
+        groups.setdefault(page.group, []).append(drawn)
+    first = next(iter(groups.values()))
 
     def data() -> None:
-        st.switch_page(pages[0], query_params=st.query_params.to_dict())
+        st.switch_page(first[0], query_params=st.query_params.to_dict())
 
     # The first page lives at "/", and Streamlit would call a link to "/data" not found.
-    return st.navigation([*pages, st.Page(data, visibility="hidden")], expanded=True)
+    first.append(st.Page(data, visibility="hidden"))
+    return st.navigation(groups, expanded=True)
+
+
+def _opened() -> bool:
+    """Whether the open dataset is in memory. Otherwise it is being read from the workspace, or cannot be."""
+    session = state.session()
+    works, key = session.works, session.current
+
+    def read(*_: str) -> bool:
+        return bool(works.record(key))
+
+    if works.in_memory(key) or not works.has_changed(key):
+        st.empty()
+        return read()
+    opened = jobs.compute(_OPENING, read, works.id, key, needs=COPIES_OF_FILE * works.stored_bytes(key))
+    if opened:
+        jobs.discard(_OPENING)
+    return bool(opened)
+
+
+def _notice(place: Any) -> None:
+    if notice := st.session_state.get(address.NOTICE):
+        with place.container(horizontal=True, vertical_alignment="center"):
+            text.alert(notice.message, "warning")
+            if notice.view:
+                st.button("Show it as it was", on_click=address.open_view, args=(state.session(), notice.view))
+            st.button("Dismiss", on_click=lambda: st.session_state.pop(address.NOTICE, None))
+
+
+def _storage_warning(place: Any, opened: bool) -> None:
+    works = state.session().works
+    if cause := works.failure() or store.unopened:
+        with place.container(horizontal=True, vertical_alignment="center"):
+            text.alert(state.not_stored(cause), "error")
+            if opened:
+                save_button("Save", "save-unstored", type="primary")
+            if works.failure():
+                st.button("Try again", key="store-again", on_click=works.store_again)
 
 
 def _switcher() -> None:
     session = state.session()
     titles = session.titles()
-    st.selectbox(
-        "Dataset",
-        list(titles),
-        format_func=titles.__getitem__,
-        **widgets.mirror("dataset", session.current, lambda: state.switch_to(st.session_state["dataset"])),
-    )
-    rows, labels = state.dataset().labels.shape
-    text.caption(f"{rows:,} rows · {state.dataset().features.shape[1]:,} features · {labels:,} labels")
-    if (most := state.analysis().evaluation.max_rows) and most < rows:
-        text.caption(f"Models use a sample of {most:,} rows.")
-        st.button("Use all rows", on_click=state.change, args=("evaluation.max_rows", None))
+    chosen = widgets.tied("dataset", session.current, state.switch_to)
+    st.selectbox("Dataset", list(titles), format_func=titles.__getitem__, **chosen)
+
+
+def _dataset_tools(opened: bool) -> None:
+    if opened:
+        (rows, labels), features = state.dataset().labels.shape, state.dataset().features.shape[1]
+        text.caption(f"{counted(rows, 'row')} · {counted(features, 'feature')} · {counted(labels, 'label')}")
+        if (most := state.analysis().evaluation.max_rows) and most < rows:
+            text.caption(f"Models use a sample of {most:,} rows.")
+            st.button("Use all rows", on_click=state.change, args=("evaluation.max_rows", None))
+    with st.container(horizontal=True):
+        if opened:
+            save_button("Save", "save", help=f"Download the data and every decision as one file. {keeping()}")
+        _close_button()
 
 
 def _close_button() -> None:
     session = state.session()
-    if session.current not in SAMPLES and not session.start_of(session.current):
-        with st.popover("Close", key=f"close:{session.current}"):
-            text.plain("This drops the dataset and its analysis from the server. Save it first if you need it.")
-            st.button("Close this dataset", on_click=session.close, args=(session.current,))
+    key, changed = session.current, session.works.has_changed(session.current)
+    if session.start_of(key):
+        name, verb, loss = "Reset", "Reset this analysis", "your settings, pins and decisions on this dataset"
+    else:
+        name, verb, loss = "Close", "Close and delete", "this dataset, with its settings, pins and decisions,"
+    with st.popover(name, key=f"close:{key}:{changed}", disabled=not changed):
+        text.plain(f"This deletes {loss} from the server. It cannot be undone, so save first if you need it.")
+        st.button(verb, key=f"delete:{key}", on_click=state.close, args=(key,))

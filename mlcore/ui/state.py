@@ -1,6 +1,6 @@
 """The open dataset and its analysis, as pages read and change them."""
 
-import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -8,21 +8,36 @@ import streamlit as st
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.data.dataset import Dataset
-from mlcore.ui import address
+from mlcore.data.errors import DataError
+from mlcore.ui import address, store
 from mlcore.ui.session import Session
-from mlcore.ui.store import SessionStore
 
-_keeper = SessionStore()
-threading.Thread(target=_keeper.sweep_forever, daemon=True).start()
+# How often a visit is noted in the workspace, for the expiry.
+VISIT_SECONDS = 60
 
 
 def session() -> Session:
-    """This tab's session. A new tab resumes its browser's session, then opens what its URL names."""
+    """This tab's session. A new tab resumes its browser's work, then opens what its URL names."""
     if "session" not in st.session_state:
-        resumed = _keeper.resume(address.token())
-        address.follow(resumed)
+        resumed = Session.resume(store.workspace(), address.token(store.workspace()))
+        _with_notice(lambda: address.follow(resumed))
         st.session_state["session"] = resumed
     return st.session_state["session"]
+
+
+def begin_run() -> Session:
+    """The session, brought up to date with what other tabs and servers have done."""
+    tab = session()
+    tab.works.refresh()
+    tab.check_current()
+    if tab.lost:
+        message = "The dataset that was open here has been closed or replaced elsewhere, or has expired."
+        st.session_state[address.NOTICE], tab.lost = address.Notice(message), False
+    visit = (tab.current, time.time() // VISIT_SECONDS)
+    if st.session_state.get("visit") != visit:
+        tab.works.note_visit(tab.current)
+        st.session_state["visit"] = visit
+    return tab
 
 
 def analysis() -> Analysis:
@@ -35,7 +50,8 @@ def dataset_as_read() -> Dataset:
 
 
 def dataset() -> Dataset:
-    return session().work.dataset
+    """The open dataset with its applied mends."""
+    return session().work.mended
 
 
 def change(path: str, value: Any) -> None:
@@ -43,20 +59,22 @@ def change(path: str, value: Any) -> None:
     update(path, lambda _: value)
 
 
-def update(path: str, function: Callable[[Any], Any]) -> None:
+def update(path: str, function: Callable[[Any], Any], dataset: str | None = None) -> None:
     """Replace the value at a dotted path by `function` of it, in one step, whichever tab changed it last.
 
     The path "" is the whole analysis. `function` must be quick and draw nothing. If it raises, nothing changes.
+
+    dataset: the key of another dataset than the open one.
     """
-    session().update((lambda current: current.changed(path, function(current.at(path)))) if path else function)
-    remember()
+    session().update((lambda current: current.changed(path, function(current.at(path)))) if path else function, dataset)
+    _changed()
 
 
 def undo() -> None:
     """Take back the last change to the open dataset's handiwork, on whichever page or tab it was made."""
     if noun := last_change():
         session().undo()
-        remember()
+        _changed()
         st.toast(f"Undid the last change to {noun}.")
 
 
@@ -71,10 +89,27 @@ def last_change() -> str | None:
 
 def switch_to(key: str) -> None:
     """Open a sample, or an earlier upload."""
-    session().current = key
+    _with_notice(lambda: session().switch_to(key))
 
 
-def remember() -> None:
-    """Make the session outlast a reload, and the URL name the view."""
-    _keeper.keep(session())
+def close(key: str) -> None:
+    """Delete a dataset and its analysis from the workspace."""
+    _with_notice(lambda: session().close(key))
+
+
+def not_stored(cause: str) -> str:
+    return f"Your latest work could not be stored ({cause}), and will be lost if the server stops. Save it now."
+
+
+def _changed() -> None:
+    # A change made in a fragment does not draw the shell, which would do both of these.
     address.show(session())
+    if cause := session().works.failure():
+        st.toast(not_stored(cause), icon=":material/error:", duration="long")
+
+
+def _with_notice(action: Callable[[], None]) -> None:
+    try:
+        action()
+    except DataError as error:
+        st.session_state[address.NOTICE] = address.Notice(str(error))

@@ -1,6 +1,7 @@
 """Widgets whose value lives in the analysis, so that it survives page switches, links and saving."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -11,28 +12,58 @@ from mlcore.ui import state
 _STORED = object()
 
 
+@dataclass
+class _Tie:
+    """Which copy of an input is on the page, and whether the user has changed it since it was last drawn."""
+
+    name: str
+    copy: int = 0
+    just_used: bool = False
+
+    def key(self, offset: int = 0) -> str:
+        return f"{self.name} #{self.copy + offset}" if self.copy + offset else self.name
+
+
 def bound(path: str, shown: Any = _STORED, store: Callable[[Any], Any] | None = None) -> dict[str, Any]:
     """The arguments that tie a widget to a field of the analysis: `st.slider("n", 2, 12, **bound("chains.rule.n"))`.
 
     shown: what the widget shows, where that is not the stored value (unset, or not valid for this dataset).
     store: turns the widget's value into the field's.
     """
-    key = f"bound:{path}"
 
-    def keep() -> None:
-        value = st.session_state[key]
+    def keep(value: Any) -> None:
         try:
             state.change(path, store(value) if store else value)
         except ValidationError:
             st.toast("That value is out of range, so the earlier one stays.")
 
-    return mirror(key, state.analysis().at(path) if shown is _STORED else shown, keep)
+    return tied(f"bound:{path}", state.analysis().at(path) if shown is _STORED else shown, keep)
+
+
+def tied(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments for an input that shows `value`, which is kept somewhere else. `on_change` gets the new value.
+
+    The browser sends every widget's value with each click, and a value that we had since replaced would pass for the
+    user's own change. So when `value` has changed by other means, the widget is replaced by one with a new key.
+    """
+    tie = st.session_state.setdefault(f"tie:{name}", _Tie(name))
+    if tie.key() in st.session_state and not _same(st.session_state[tie.key()], value) and not tie.just_used:
+        tie.copy += 1
+        st.session_state.pop(tie.key(-2), None)  # the one just before may still be heard from
+    key, tie.just_used = tie.key(), False
+
+    def changed() -> None:
+        tie.just_used = key == tie.key()
+        on_change(st.session_state[key])
+
+    # With persist_state, Streamlit sends the value until the browser has the widget, however slowly that loads.
+    return mirror(key, value, changed) | {"persist_state": "session"}
 
 
 def mirror(key: str, value: Any, on_change: Callable[[], None]) -> dict[str, Any]:
-    """The arguments for a widget that shows `value`, which is kept somewhere else."""
+    """The arguments for tabs, a popover or an expander that follow `value`, which is kept somewhere else."""
     # Setting an unchanged value would pull a slider back while it is being dragged.
-    if key not in st.session_state or st.session_state[key] != value:
+    if key not in st.session_state or not _same(st.session_state[key], value):
         st.session_state[key] = value
     return {"key": key, "on_change": on_change}
 
@@ -76,3 +107,9 @@ def tabs(name: str, sections: Mapping[str, Callable[[], None]]) -> None:
         if tab.open:
             with tab:
                 sections[title]()
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Widgets give lists where the analysis holds tuples."""
+    both_sequences = isinstance(first, list | tuple) and isinstance(second, list | tuple)
+    return list(first) == list(second) if both_sequences else first == second

@@ -12,6 +12,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import TooLarge
 from mlcore.data.source import Source
 from mlcore.runtime.memory import budget
+from mlcore.runtime.phrases import size_in_words
 
 # Upper bounds on what `python -m benchmarks.memory` measures.
 BASE_BYTES = 20_000_000
@@ -60,8 +61,8 @@ def _checked_fit(problem: Problem) -> int:
     most = bisect_right(range(rows), room, key=lambda count: fitting_bytes(dataset, count)) - 1
     step = 10 ** (len(str(most)) - 2)
     raise TooLarge(
-        f"With {rows:,} rows and {len(dataset.labels.names):,} labels this would take about {needed / 1e9:,.1f} GB of "
-        f"memory, and the server has {budget.jobs / 1e9:,.1f} GB for computing. Use fewer rows or labels.",
+        f"With {rows:,} rows and {len(dataset.labels.names):,} labels this would take about {size_in_words(needed)} of "
+        f"memory, and the server has {size_in_words(budget.jobs)} for computing. Use fewer rows or labels.",
         rows=most // step * step if most >= LEAST_SAMPLE else None,
     )
 

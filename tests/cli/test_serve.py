@@ -1,23 +1,27 @@
 from unittest import mock
 
 import pytest
+from platformdirs import user_data_path
 
 from mlcore.cli import main
 from mlcore.cli.arguments import parse
 from mlcore.cli.serve import server_flags
 from mlcore.export.saved import save
+from mlcore.runtime.memory import budget
 from mlcore.runtime.paths import app_folder
+from mlcore.ui import store
 from mlcore.ui.session import Session
+from mlcore.workspace.policy import Policy
 from tests.export.examples import decided, upload
 
 
 def test_the_app_opens_on_the_given_analysis(tmp_path, monkeypatch):
     (tmp_path / "a.labelweave").write_bytes(save(decided(upload())))
-    monkeypatch.setattr(Session, "opening", None)
+    monkeypatch.setattr(store, "_workspace", None)
     with mock.patch("streamlit.web.cli.main") as streamlit:
         assert main([str(tmp_path / "a.labelweave")]) == 0
     assert streamlit.call_args.args[0][:2] == ["run", str(app_folder() / "app.py")]
-    assert Session.new().work.analysis.chains.pins[0].name == "mine"
+    assert Session.resume(store.workspace(), None).work.analysis.chains.pins[0].name == "mine"
 
 
 @pytest.mark.parametrize(
@@ -33,3 +37,26 @@ def test_the_address_and_the_allowed_hosts_are_set_together(words, address, host
     flags = [flag.split("=") for flag in server_flags(parse(words.split()))]
     assert dict(flags)["--server.address"] == address
     assert [value for name, value in flags if name == "--server.allowedHosts"] == hosts
+
+
+def test_the_workspace_options_become_the_policy(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "_workspace", None)
+    monkeypatch.setattr(budget, "chosen", None)
+    words = "--quota 5 --visitor-quota 0.5 --expire-after 30 --memory 4 --workspace"
+    with mock.patch("streamlit.web.cli.main"):
+        assert main([*words.split(), str(tmp_path / "kept")]) == 0
+    assert store.workspace().policy == Policy(tmp_path / "kept", 5 * 10**9, 5 * 10**8, 30)
+    assert budget.total == 4 * 10**9
+    assert parse(["--workspace", "none"]).workspace is None
+
+
+def test_the_default_workspace_is_in_the_users_data_folder_and_tests_have_none(monkeypatch):
+    assert Policy().folder is None
+    monkeypatch.delenv("LABELWEAVE_WORKSPACE")
+    assert parse([]).workspace.is_relative_to(user_data_path())
+
+
+def test_a_workspace_that_cannot_be_used_is_named(tmp_path, capsys):
+    (tmp_path / "file").touch()
+    assert main(["--workspace", str(tmp_path / "file" / "kept")]) == 1
+    assert f"{tmp_path / 'file' / 'kept'} cannot be used: not a directory" in capsys.readouterr().err

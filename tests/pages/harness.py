@@ -37,3 +37,15 @@ def words(app):
     """The findings, captions and alerts of the page."""
 
     return "\n".join(html.unescape(re.sub("<[^>]+>", "", element.proto.body)) for element in app.get("html"))
+
+
+def charts(app):
+    return [element for element in app.get("bidi_component") if element.proto.component_name == "chart"]
+
+
+def tied(elements, name):
+    """The input made with `widgets.tied(name)`, such as `tied(app.slider, "bound:chains.rule.n")`.
+
+    Its key gains a number whenever its value is changed by other means.
+    """
+    return next(element for element in elements if str(element.key).partition(" #")[0] == name)

@@ -1,12 +1,21 @@
-"""The shape of a lesson: a few steps, each with one idea, a guess, a control and the reveal."""
+"""The shape of a lesson: a few steps, each with one idea, a guess, a control and the reveal.
 
-from collections.abc import Callable, Mapping, Sequence
+The reader's place, guesses and controls are kept in the analysis, so that reloads, links and saved files keep them.
+"""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import streamlit as st
 
-from mlcore.ui import state, text
+from mlcore.runtime.digest import digest
+from mlcore.ui import state, text, widgets
+from mlcore.ui.session import LESSON_STEP
+
+NO_GUESS = -1
 
 
 @dataclass(frozen=True)
@@ -28,18 +37,35 @@ def columns() -> Sequence[Any]:
     return st.columns([2, 3], gap="large")
 
 
+def control(name: str, default: Any, allowed: Collection[Any]) -> dict[str, Any]:
+    """The arguments for a lesson's control: `st.slider("Share", 1, 9, **control("share", 5, range(1, 10)))`.
+
+    name: unique among the lessons, and short, since it goes into links.
+    default: a tuple or list where several may be chosen.
+    allowed: every value that the control offers. Any other, which only a link can bring, gives the default.
+    """
+    stored = state.analysis().lessons.get(name, default)
+    if isinstance(default, tuple | list):
+        shown = [item for item in allowed if item in stored] if isinstance(stored, tuple) else list(default)
+    else:
+        shown = next((item for item in allowed if _near(item, stored)), default)
+    return widgets.tied(f"lesson:{name}", shown, lambda value: _keep(name, default if value is None else value))
+
+
 def guess(question: str, options: Sequence[str], answer: str, why: str = "") -> bool:
     """Ask for a guess, and say whether it is the computed `answer`, and `why`. True once the result may be revealed.
 
     The question names the widget, so it must not change while its step is on screen.
     """
     assert answer in options
-    key, skipped = f"guess:{question}", f"skipped:{question}"
+    name = f"guess-{digest(question)[:6]}"
+    position = state.analysis().lessons.get(name)
+    choice = next((option for k, option in enumerate(options) if k == position), None)
     with st.container(border=True):
-        choice = st.radio(f"**Your guess:** {question}", options, None, key=key, persist_state="session")
-        if choice is None and not st.session_state.get(skipped):
-            skip = {skipped: True}
-            st.button("Just show me", key=f"skip:{question}", on_click=lambda: st.session_state.update(skip))
+        chosen = widgets.tied(f"lesson:{name}", choice, lambda option: _keep(name, options.index(option)))
+        st.radio(f"**Your guess:** {question}", options, None, **chosen)
+        if position is None:
+            st.button("Just show me", key=f"skip:{name}", on_click=_keep, args=(name, NO_GUESS))
             return False
         if choice == answer:
             text.alert("Right.", "good")
@@ -52,12 +78,12 @@ def guess(question: str, options: Sequence[str], answer: str, why: str = "") -> 
 
 def show(lesson: Lesson) -> None:
     """Draw the open step, with the way to the others and, after the last, to the full page."""
-    name, titles = f"step of {lesson.page}", list(lesson.steps)
+    name, titles = LESSON_STEP + lesson.page, list(lesson.steps)
     opened = state.analysis().tabs.get(name)
     at = titles.index(opened) if opened in titles else 0
 
     def go(step: int) -> None:
-        state.change("tabs", state.analysis().tabs | {name: titles[step]})
+        state.update("tabs", lambda tabs: tabs | {name: titles[step]})
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(titles[at], anchor=False)
@@ -70,3 +96,13 @@ def show(lesson: Lesson) -> None:
     if last and st.button(lesson.invitation, type="primary", icon=":material/open_in_new:"):
         state.switch_to(lesson.sample)
         st.switch_page(f"pages/{lesson.page}.py")
+
+
+def _keep(name: str, value: Any) -> None:
+    state.update("lessons", lambda lessons: lessons | {name: value})
+
+
+def _near(offered: Any, stored: Any) -> bool:
+    """A slider's steps come back from the browser with rounding errors."""
+    numbers = isinstance(offered, Real) and isinstance(stored, Real)
+    return math.isclose(offered, stored, abs_tol=1e-12) if numbers else bool(offered == stored)
