@@ -5,9 +5,9 @@ from typing import Any, SupportsInt
 
 
 def quoted(value: Any) -> str:
-    """A name or cell for a message."""
+    """A name or cell for a message. A long one keeps its end, where names that begin alike differ."""
     text = f"{value:g}" if isinstance(value, float) else str(value)
-    return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
+    return f"“{text if len(text) <= 110 else text[:60] + '…' + text[-45:]}”"
 
 
 def listed(values: Iterable[Any], most: int = 5) -> str:

@@ -29,6 +29,11 @@ _STYLE = """<style>
 [data-testid="stMetricValue"] {font-size: 1.7rem}
 /* Streamlit's chart text is too faint for a projector. */
 .js-plotly-plot text {fill-opacity: .92 !important}
+[data-testid="stDataFrame"] [data-testid="stElementToolbar"] {top: -.35rem}
+@media (max-width: 640px) {
+    [data-testid="stMainBlockContainer"] {padding: 3.6rem 1rem 4rem}
+    [data-testid="stHeader"] {background: Canvas}
+}
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 [data-testid="stApp"][inert] > * {opacity: .45}
 [data-testid="stApp"][inert]::after {position: fixed; inset: 0 0 auto; z-index: 1000000; padding: .6rem;

@@ -94,10 +94,14 @@ def undo_button(key: str = "undo", **look: Any) -> None:
     st.button("Undo", key=key, on_click=state.undo, disabled=noun is None, help=about, **look)
 
 
-def tabs(name: str, sections: Mapping[str, Callable[[], None]]) -> None:
-    """Tabs of which only the open one is computed and drawn."""
+def tabs(name: str, sections: Mapping[str, Callable[[], None]], within: Mapping[str, str] | None = None) -> None:
+    """Tabs of which only the open one is computed and drawn.
+
+    within: other values that a link or saved analysis may hold, each with the tab to open for it.
+    """
     key, titles = f"tabs:{name}", list(sections)
     opened = state.analysis().tabs.get(name, "")
+    opened = (within or {}).get(opened, opened)
 
     def keep() -> None:
         state.update("tabs", lambda tabs: tabs | {name: st.session_state[key]})

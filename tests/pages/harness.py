@@ -35,8 +35,8 @@ def settle(app):
 
 def words(app):
     """The findings, captions and alerts of the page."""
-
-    return "\n".join(html.unescape(re.sub("<[^>]+>", "", element.proto.body)) for element in app.get("html"))
+    bodies = [each.proto.body for each in app.get("html") if not each.proto.body.startswith(("<script", "<style"))]
+    return "\n".join(html.unescape(re.sub("<[^>]+>", "", body)) for body in bodies)
 
 
 def charts(app):
