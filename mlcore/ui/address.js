@@ -20,7 +20,11 @@ history.pushState = (state, title, url) => {
 // So the page takes no input meanwhile, and is then loaded afresh from what the server has stored.
 const app = document.querySelector('[data-testid="stApp"]');
 window.labelweaveWatch ??= new MutationObserver(() => {
-  if (app.dataset.testConnectionState !== "CONNECTED") app.inert = true;
-  else if (app.inert) location.reload();
+  if (app.dataset.testConnectionState !== "CONNECTED") {
+    document.body.classList.add("lw-offline");
+    app.inert = true;
+  } else if (document.body.classList.contains("lw-offline")) {
+    location.reload();
+  }
 });
 window.labelweaveWatch.observe(app, { attributeFilter: ["data-test-connection-state"] });

@@ -20,6 +20,13 @@ _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="non
 _STYLE = """<style>
 [data-testid="stSidebarHeader"] > :first-child {display: flex; align-items: center; gap: .5rem; width: auto}
 [data-testid="stSidebarHeader"] > :first-child::after {content: "Labelweave"; font-size: 1.2rem; font-weight: 700}
+/* All the pages, the dataset and Save fit a laptop's screen. */
+[data-testid="stSidebarHeader"] {height: 3rem; margin-bottom: 0}
+[data-testid="stSidebarNavLink"] {margin-block: 0; line-height: 1.75}
+[data-testid="stNavSectionHeader"] {margin-top: .15rem; line-height: 1.6}
+[data-testid="stSidebarNavSeparator"] {padding-top: .5rem}
+[data-testid="stSidebarUserContent"] {padding-block: .7rem 1rem}
+[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] {gap: .55rem}
 [data-testid="stMainBlockContainer"] {padding: 2.6rem 2.2rem 4rem; max-width: 1560px}
 [data-testid="stHeader"] {background: transparent; pointer-events: none}
 [data-testid="stHeader"] button {pointer-events: auto}
@@ -35,8 +42,9 @@ _STYLE = """<style>
     [data-testid="stHeader"] {background: Canvas}
 }
 div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
-[data-testid="stApp"][inert] > * {opacity: .45}
-[data-testid="stApp"][inert]::after {position: fixed; inset: 0 0 auto; z-index: 1000000; padding: .6rem;
+.lw-offline [data-testid="stApp"] > * {opacity: .45}
+.lw-offline [data-testid="stDialog"] {display: none}
+.lw-offline [data-testid="stApp"]::after {position: fixed; inset: 0 0 auto; z-index: 1000000; padding: .6rem;
     text-align: center; font-weight: 600; color: #fff; background: #a34a00;
     content: "No connection to the server. The page will come back by itself, with every change that it had confirmed."}
 </style>"""
