@@ -1,7 +1,6 @@
 """The contract that every estimator keeps, and the one place where its input is checked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
-from mlcore.data.tag_lists import is_tag_lists, tag_matrix
+from mlcore.data.tag_lists import is_tag_lists
 from mlcore.evaluation.folds import group_codes
 
 # The size of a margin whose answer came from a rule, such as "every row gets a label", and not from the threshold.
@@ -57,7 +56,7 @@ class MultiLabelClassifier(BaseEstimator, ABC):
 
     def _training_labels(self, Y: Any) -> Labels:
         """`Y` with the names that the model's columns will have."""
-        return checked_labels(Y)
+        return Labels.of(Y)
 
     def fit(self, X: Any, Y: Any, groups: Any = None) -> Self:
         """Learn from labelled rows.
@@ -135,7 +134,7 @@ class MultiLabelClassifier(BaseEstimator, ABC):
         on = self._checked_prediction(X).on
         if self._one_column:
             y = np.where(np.asarray(y) == np.asarray(y), np.asarray(y) == self.classes_[1], np.nan)
-        labels = checked_labels(y, self.label_names_)
+        labels = Labels.of(y, self.label_names_ if is_tag_lists(y) else None)
         check_same_rows(on, labels)
         if labels.shape[1] != on.shape[1] and not is_tag_lists(y):
             raise DataError(f"The model has {on.shape[1]:,} labels, but y has {labels.shape[1]:,}.")
@@ -169,14 +168,6 @@ def checked_features(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
     dtype = [np.float64, np.float32] if sparse.issparse(X) else np.float64
     X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=dtype, ensure_all_finite=finite)
     return sparse.csr_array(X) if sparse.issparse(X) else X
-
-
-def checked_labels(Y: Any, tags: Sequence[str] | None = None) -> Labels:
-    """Any form of labels. If they are tag lists, `tags` come first among the columns."""
-    if not is_tag_lists(Y):
-        return Labels.of(Y)
-    on, unlabelled, names = tag_matrix(Y, tags)
-    return Labels(names, on, sparse.csr_array(on.shape, dtype=bool), unlabelled)
 
 
 def require_target(estimator: BaseEstimator, Y: Any) -> None:

@@ -48,5 +48,16 @@ def test_a_preset_waits_to_be_started():
     assert len(settle(app.button(key="start:Benchmark").click().run()).dataframe[0].value) == 6
 
 
+def test_only_a_preset_that_was_run_counts_as_a_use_of_the_held_back_rows():
+    session = Session(current="planted_chain")
+    session.work.analysis = session.work.analysis.changed("benchmark.datasets", ["planted_chain"])
+    open_page("benchmark", session)
+    session.work.analysis = session.work.analysis.changed("benchmark.paper", True).changed("evaluation.seed", 9)
+    app = open_page("benchmark", session)
+    assert session.work.analysis.held_back.uses == 0 and "counts as a use" in words(app)
+    settle(settle(app.button(key="start:Benchmark").click().run()))
+    assert session.work.analysis.held_back.uses == 1
+
+
 def test_nothing_chosen():
     assert "Choose at least one" in words(open_page("benchmark", visit_on(datasets=[])))

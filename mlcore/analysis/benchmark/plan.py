@@ -1,11 +1,12 @@
 """Which methods a benchmark runs, on which datasets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.catalogue import FAMILIES, PAPERS, families_for, methods
+from mlcore.analysis.held_back import scores_held_back_rows, use_key
 from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.work import Work, sample_work
@@ -17,11 +18,15 @@ OPENING_METHODS = 4
 
 @dataclass(frozen=True)
 class Plan:
-    """The arguments of `run_study`, and why any chosen dataset is not among them."""
+    """The arguments of `run_study`, and why any chosen dataset is not among them.
+
+    uses: for each of the visitor's datasets whose held-back rows get scored, by its key, the key of that use.
+    """
 
     problems: tuple[Problem, ...]
     methods: tuple[Method, ...]
     refusals: tuple[str, ...]
+    uses: dict[str, str] = field(default_factory=dict)
 
 
 def offered_datasets(family_key: str, works: Mapping[str, Work]) -> list[str]:
@@ -62,21 +67,30 @@ def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
         chosen = PAPERS[family.key].methods
         evaluation = PAPERS[family.key].evaluation.replace(seed=evaluation.seed, max_rows=evaluation.max_rows)
     problems: dict[str, Problem] = {}
-    refusals = []
+    refusals, uses = [], {}
     for key in chosen_datasets(work, others):
         # Other samples start afresh, because a link or a saved file does not carry their analyses.
         each = work if key == work.key else sample_work(key) if key in SAMPLES else others[key]
+        # Each dataset holds back its own rows, unless the paper's protocol says otherwise.
+        own = (
+            {} if analysis.benchmark.paper else each.analysis.evaluation.model_dump(include={"held_back", "keep_split"})
+        )
         try:
-            problem = family.problem(each.mended, each.analysis.replace(evaluation=evaluation))
+            problem = family.problem(each.mended, each.analysis.replace(evaluation=evaluation.replace(**own)))
             problem.require_features()
         except DataError as error:
             refusals.append(f"{each.dataset.name} is left out. {error}")
             continue
+        usual = family.problem(each.mended, each.analysis)
+        if not analysis.benchmark.paper:
+            problem = replace(problem, published=None)  # a published test split is held back like any other
+        if (each is work or key not in SAMPLES) and scores_held_back_rows(problem, usual):
+            uses[key] = use_key(each.analysis, usual, chosen, evaluation)
         names = (f"{each.dataset.name} ({copy})" if copy > 1 else each.dataset.name for copy in count(1))
         name = next(name for name in names if name not in problems)
         problems[name] = _called(problem, name)
     # The smallest go first, so that there is soon something to look at.
-    return Plan(tuple(sorted(problems.values(), key=lambda problem: len(problem.live))), chosen, tuple(refusals))
+    return Plan(tuple(sorted(problems.values(), key=lambda problem: len(problem.live))), chosen, tuple(refusals), uses)
 
 
 def _called(problem: Problem, name: str) -> Problem:

@@ -3,8 +3,10 @@
 import streamlit as st
 
 from mlcore.analysis.benchmark.plan import chosen_datasets, chosen_methods, offered_datasets
+from mlcore.analysis.benchmark.settings import BenchmarkSettings
 from mlcore.analysis.benchmark.standings import metric_key
 from mlcore.analysis.catalogue import FAMILIES, PAPERS, methods
+from mlcore.samples.catalogue import SAMPLES
 from mlcore.ui import state, text, widgets
 
 
@@ -13,23 +15,24 @@ def show() -> None:
     settings = analysis.benchmark
     family, paper = FAMILIES[settings.family], PAPERS[settings.family]
 
-    def change_family() -> None:
-        # Methods and metrics belong to one family; the uploads that were chosen may suit the next.
-        keep = settings.datasets if set(settings.datasets or ()) & set(session.uploads()) else None
-        chosen = st.session_state["benchmark family"]
-        state.change(
-            "benchmark", settings.replace(family=chosen, datasets=keep, methods=None, metric=None, control=None)
-        )
+    def change_family(chosen: str) -> None:
+        def changed(now: BenchmarkSettings) -> BenchmarkSettings:
+            # Methods and metrics belong to one family; the uploads that were chosen may suit the next.
+            keep = now.datasets if set(now.datasets or ()) & set(session.uploads()) else None
+            return now.replace(family=chosen, datasets=keep, methods=None, metric=None, control=None)
+
+        state.update("benchmark", changed)
 
     st.selectbox(
         "Family",
         list(FAMILIES),
         format_func=lambda key: FAMILIES[key].title,
-        **widgets.mirror("benchmark family", settings.family, change_family),
+        **widgets.tied("benchmark family", settings.family, change_family),
     )
-    titles = {key: title.removeprefix("Sample: ") for key, title in session.titles().items()}
-    if len(set(titles.values())) < len(titles):
-        titles = session.titles()
+    titles = session.titles()
+    plain = titles | {key: sample.title for key, sample in SAMPLES.items()}
+    if len(set(plain.values())) == len(plain):
+        titles = plain
     st.multiselect(
         "Datasets",
         offered_datasets(settings.family, session.works),
