@@ -2,6 +2,7 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 from mlcore.cli.terminal import open_inputs, say
 from mlcore.data.errors import DataError
@@ -15,8 +16,8 @@ LOOPBACK = ("localhost", "127.0.0.1")
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", metavar="NAME", help="listen on this name or address, and answer only to it")
-    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name")
+    parser.add_argument("--host", metavar="NAME", help="listen on this name or address, and start sessions only for it")
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help="also serve this name")
     parser.add_argument("--port", type=int, help="default: the first free one from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     group = parser.add_argument_group("keeping visitors' work")
@@ -35,6 +36,8 @@ def add_options(parser: ArgumentParser) -> None:
         group.add_argument(flag, type=_gigabytes, default=size, metavar="GB", help=about)
     about = "delete a visitor's work once they have been away this long (default: never)"
     group.add_argument("--expire-after", type=_positive, metavar="DAYS", help=about)
+    about = "serve nothing, but write all the work in the workspace to this folder as saved analyses"
+    group.add_argument("--recover", type=Path, metavar="DIR", help=about)
     about = f"the server's memory budget (default: {SHARE_OF_MACHINE:.0%}% of the machine or container)"
     group.add_argument("--memory", type=_gigabytes, metavar="GB", help=about)
 
@@ -47,6 +50,11 @@ def check_options(parser: ArgumentParser, arguments: Namespace) -> None:
 
 
 def serve(arguments: Namespace) -> int:
+    if arguments.recover:
+        from mlcore.cli.recover import recover
+
+        return recover(arguments.workspace, arguments.recover)
+
     from streamlit.web import cli
 
     from mlcore.analysis.cluster import on_cluster

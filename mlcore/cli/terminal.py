@@ -75,7 +75,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
                 probe.write(b"Is there room?")
 
 
-def write_files(files: Mapping[Path, bytes], inputs: Sequence[Path]) -> None:
+def write_files(files: Mapping[Path, bytes | Iterable[bytes]], inputs: Sequence[Path]) -> None:
     """Write every file beside its place, and only then move them all there. None may be one of `inputs`."""
     check_outputs(files, inputs)
     drafts: dict[Path, Path] = {}
@@ -88,7 +88,7 @@ def write_files(files: Mapping[Path, bytes], inputs: Sequence[Path]) -> None:
                 # A file that was private stays private.
                 drafts[target].touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
                 with drafts[target].open("wb") as draft:
-                    draft.write(content)
+                    draft.writelines([content] if isinstance(content, bytes) else content)
                     draft.flush()
                     os.fsync(draft.fileno())
         for target, draft_path in drafts.items():
@@ -104,4 +104,6 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno is None:  # not the system's, so it comes from whatever makes the content
+            raise
         raise OSError(error.errno, error.strerror, str(path)) from None

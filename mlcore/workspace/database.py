@@ -75,6 +75,10 @@ class Database:
                 self._rows(f"PRAGMA user_version={FORMAT}")
             self.id: str = self._rows("SELECT id FROM workspace")[0][0]
 
+    def visitors(self) -> list[str]:
+        """The hash of each visitor's token, the latest visitor first."""
+        return [row[0] for row in self._rows("SELECT visitor FROM visitors ORDER BY seen DESC")]
+
     def headings(self, visitor: str) -> dict[str, Heading]:
         """A visitor's works by key, oldest first."""
         query = "SELECT key, name, origin, private, version, revision FROM works WHERE visitor=? ORDER BY rowid"

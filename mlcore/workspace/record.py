@@ -5,7 +5,10 @@ import secrets
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pydantic import ValidationError
+
 from mlcore.analysis.work import Work
+from mlcore.data.errors import DataError
 from mlcore.data.source import Source
 from mlcore.export import saved
 from mlcore.workspace.database import Database, Heading, StorageError
@@ -37,6 +40,14 @@ class Record:
     @classmethod
     def read(cls, database: Database, visitor: str, key: str, heading: Heading, token: str) -> "Record":
         """The stored work, through the migrations of saved analyses. Its files are read by their stored Schema."""
+        try:
+            return cls._read(database, visitor, key, heading, token)
+        except (StorageError, ValidationError, DataError) as error:
+            cause = "its settings are not valid" if isinstance(error, ValidationError) else str(error).rstrip(".")
+            raise DataError(f"The work on {heading.name} is still stored, but cannot be opened: {cause}.") from error
+
+    @classmethod
+    def _read(cls, database: Database, visitor: str, key: str, heading: Heading, token: str) -> "Record":
         if heading.version > saved.VERSION:
             raise StorageError(f"it was stored by a newer Labelweave, in format {heading.version}")
         parts = database.parts(visitor, key)

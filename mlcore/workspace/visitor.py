@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 
-from pydantic import ValidationError
-
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.work import Work, sample_work
 from mlcore.data.errors import DataError
@@ -181,11 +179,7 @@ class Visitor(Mapping[str, Work]):
         opening, heading = self.workspace.opening, self._stored().get(key)
         if heading is None:
             return Record(replace(opening) if opening and key == opening.key else sample_work(key))
-        try:
-            record = Record.read(self.workspace.database, self.id, key, heading, self.token)
-        except (StorageError, ValidationError, DataError) as error:
-            cause = "its settings are not valid" if isinstance(error, ValidationError) else str(error).rstrip(".")
-            raise DataError(f"Your work on {heading.name} is still stored, but cannot be opened: {cause}.") from error
+        record = Record.read(self.workspace.database, self.id, key, heading, self.token)
         if opening and record.work.dataset.digest == opening.dataset.digest:
             record.work = replace(record.work, dataset=opening.dataset, sources=opening.sources)  # one copy for all
         return record

@@ -6,13 +6,16 @@ from platformdirs import user_data_path
 from mlcore.cli import main
 from mlcore.cli.arguments import parse
 from mlcore.cli.serve import server_flags
-from mlcore.export.saved import save
+from mlcore.data.source import Source
+from mlcore.export.saved import open_saved, save
 from mlcore.runtime.memory import budget
 from mlcore.runtime.paths import app_folder
 from mlcore.ui import store
 from mlcore.ui.session import Session
 from mlcore.workspace.policy import Policy
+from mlcore.workspace.workspace import Workspace
 from tests.export.examples import decided, upload
+from tests.workspace.visits import pin, with_upload
 
 
 def test_the_app_opens_on_the_given_analysis(tmp_path, monkeypatch):
@@ -60,3 +63,15 @@ def test_a_workspace_that_cannot_be_used_is_named(tmp_path, capsys):
     (tmp_path / "file").touch()
     assert main(["--workspace", str(tmp_path / "file" / "kept")]) == 1
     assert f"{tmp_path / 'file' / 'kept'} cannot be used: not a directory" in capsys.readouterr().err
+
+
+def test_work_whose_cookie_is_lost_is_recovered_and_overwrites_nothing(tmp_path):
+    workspace = Workspace(Policy(tmp_path / "kept"))
+    for name in ("first", "second"):
+        pin(with_upload(workspace), name)
+    command = ["--workspace", str(tmp_path / "kept"), "--recover", str(tmp_path / "out")]
+    assert main(command) == 0 and main(command) == 0
+    files = sorted((tmp_path / "out").iterdir())
+    names = [open_saved(Source(file.name, file.read_bytes())).analysis.chains.pins[0].name for file in files]
+    assert sorted(names) == ["first", "first", "second", "second"]
+    assert not (tmp_path / "out").stat().st_mode & 0o077

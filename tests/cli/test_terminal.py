@@ -54,3 +54,14 @@ def test_outputs_are_checked_before_anything_is_read(capsys, words, message):
         Path(name).write_bytes(b"Reading this would fail with another message.")
     assert main(words.split()) == 1
     assert message in capsys.readouterr().err
+
+
+def test_content_may_come_in_pieces_and_a_failure_midway_writes_nothing(tmp_path):
+    def pieces():
+        yield b"first"
+        raise DataError("The second batch is bad.")
+
+    terminal.write_files({Path("out"): iter([b"a", b"b"])}, [])
+    with pytest.raises(DataError, match="second batch"):
+        terminal.write_files({Path("out"): pieces()}, [])
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"ab"]
