@@ -1,6 +1,6 @@
-"""One kernel model for all classes: what the features can give without selection."""
+"""One model for all classes on all features, made consistent with the hierarchy: for predicting, not explaining."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,16 @@ from sklearn.utils.extmath import randomized_svd
 
 from mlcore.data.errors import TooLarge
 from mlcore.data.labels import Labels
-from mlcore.evaluation.thresholds import tune_threshold
+from mlcore.data.matched_hierarchy import MatchedHierarchy
+from mlcore.evaluation.calibration import Calibration, fit_calibration
+from mlcore.evaluation.folds import group_codes
+from mlcore.evaluation.goals import Goal, check_goal, goal_score
+from mlcore.evaluation.thresholds import Threshold, tune_threshold
 from mlcore.hierarchical.base import HierarchicalClassifier
-from mlcore.learners.estimator import Prediction
-from mlcore.learners.kernel_ridge import TUNING_ROWS, KernelModel, fit_kernel_ridge
+from mlcore.learners.catalogue import LearnedModel, fit_learner
+from mlcore.learners.estimator import Prediction, checked_features
+from mlcore.learners.kernel_ridge import TUNING_ROWS, fit_kernel_ridge
+from mlcore.learners.reach import Reach
 from mlcore.runtime.progress import step, track
 
 COMPONENTS = 128
@@ -20,78 +26,239 @@ MOST_CELLS = 60_000_000
 MOST_STRETCH = 1.5
 
 
-class HierarchicalKernelRidge(HierarchicalClassifier):
-    """Gaussian kernel ridge on all features and classes, made consistent with the hierarchy.
+@dataclass(frozen=True, eq=False)
+class Shrinkage:
+    """Scores' departures from `mean` are multiplied by `slopes` along the `axes`, and by `rest` in what is left."""
 
-    It predicts the labels' principal components and shrinks each by how well it can be predicted, so that rare
-    classes borrow from those they go with. The shrinkage, width, penalty and threshold, and whether rows are scaled
-    to unit length, all come from held-out predictions of the training rows.
+    mean: np.ndarray
+    axes: np.ndarray
+    slopes: np.ndarray
+    rest: float
+
+    @classmethod
+    def of(cls, centred: np.ndarray, said: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> "Shrinkage":
+        """The slopes of the centred truth on the centred held-out scores."""
+        true_parts, said_parts = centred @ axes.T, said @ axes.T
+        agreement, size = (true_parts * said_parts).sum(axis=0), (said_parts * said_parts).sum(axis=0)
+        rest = _slope(np.vdot(centred, said) - agreement.sum(), np.vdot(said, said) - size.sum())
+        return cls(mean, axes, _slope(agreement, size), float(rest))
+
+    def apply(self, scores: np.ndarray) -> np.ndarray:
+        centred = scores - self.mean
+        return self.mean + self.rest * centred + (centred @ self.axes.T * (self.slopes - self.rest)) @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class Decider:
+    """Turns scores for every class into answers that agree with the hierarchy.
+
+    edges: (parent, child) positions, in which a class is a parent only after all its own children have been children.
+    leaves: if given, each row takes the path to the best of these classes, whatever the threshold.
     """
 
-    def __init__(self, hierarchy: Any, *, random_state: int | None = 0) -> None:
+    edges: np.ndarray
+    threshold: Threshold
+    leaves: np.ndarray | None = None
+
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        if self.leaves is None:
+            return raised(self.threshold.apply(scores), self.edges)
+        on = np.zeros(scores.shape, bool)
+        on[np.arange(len(on)), self.leaves[scores[:, self.leaves].argmax(axis=1)]] = True
+        return raised(on, self.edges)
+
+
+@dataclass(frozen=True)
+class TrustedPrediction(Prediction):
+    """`trust` is a column that falls from 1 to 0 for rows far outside the training rows."""
+
+    trust: Any = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class GlobalModel:
+    """All that prediction needs. The learner scores every class, of which the first `n_columns` are the labels.
+
+    One `calibration` serves all classes, so that none can overtake its parent.
+    """
+
+    learned: LearnedModel
+    unit_rows: bool
+    reach: Reach
+    shrinkage: Shrinkage
+    decider: Decider
+    calibration: Calibration
+    n_columns: int
+
+    def predict(self, X: Any) -> TrustedPrediction:
+        scores = self.learned.predict(normalize(X) if self.unit_rows else X)
+        trust = self.reach.trust(X)[:, None]
+        scores = trust * self.shrinkage.apply(scores) + (1 - trust) * self.shrinkage.mean
+        return self.decide(raised(scores, self.decider.edges), trust)
+
+    def decide(self, scores: np.ndarray, trust: Any = 1.0) -> TrustedPrediction:
+        """From consistent scores for every class."""
+        columns = slice(self.n_columns)
+        threshold = np.broadcast_to(self.decider.threshold.value, scores.shape[1])
+        on = self.decider.answers(scores)
+        return TrustedPrediction(on[:, columns], scores[:, columns], threshold[columns], trust)
+
+    def probabilities(self, prediction: TrustedPrediction) -> np.ndarray:
+        # Calibration would bend the base rates that an untrusted row has for scores.
+        trust, scores = prediction.trust, prediction.scores
+        return trust * self.calibration.apply(scores) + (1 - trust) * scores.clip(0, 1)
+
+    def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The classes of each row as 1 or 0, and their probabilities."""
+        prediction = self.predict(X)
+        return prediction.on.astype(int), self.probabilities(prediction)
+
+
+class GlobalClassifier(HierarchicalClassifier):
+    """One learner for all classes on all features, made consistent with the hierarchy.
+
+    Its scores are shrunk along the labels' principal components by how well each holds, so that rare classes borrow
+    from those they go with, and each class is raised to the best of its children. The shrinkage, the thresholds, the
+    calibration of `predict_proba` and whether rows are scaled to unit length all come from held-out scores of the
+    training rows.
+
+    Parameters
+    ----------
+    hierarchy : networkx.DiGraph
+        A tree, forest or DAG, with edges from parent to child.
+    learner : {"auto", "kernel_ridge", "forest", "linear", "ridge"}, default="auto"
+        "auto" blends the learners that suit the data.
+    goal : str, default="accuracy"
+        The key of `flat_scores` that `predict` is tuned for, over all classes. Where every training row is on one path
+        to a leaf, each row gets its best path if that does at least as well as a threshold.
+    random_state : int or None, default=0
+
+    Attributes
+    ----------
+    model_ : GlobalModel
+        All that was learned, as plain values and arrays.
+
+    Examples
+    --------
+    >>> from mlcore import GlobalClassifier, load_sample
+    >>> ds = load_sample("planted_tree")
+    >>> GlobalClassifier(ds.hierarchy, goal="exact_match").fit(ds.X, ds.Y).predict_proba(ds.X[:2]).shape
+    (2, 20)
+    """
+
+    def __init__(
+        self, hierarchy: Any, learner: str = "auto", *, goal: Goal = "accuracy", random_state: int | None = 0
+    ) -> None:
         self.hierarchy = hierarchy
+        self.learner = learner
+        self.goal = goal
         self.random_state = random_state
 
+    def fit_held_out(self, X: Any, Y: Any, groups: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """`fit`, and then `label` for each training row as if its group had been left out.
+
+        Returns
+        -------
+        labels, probabilities : ndarray of shape (rows, classes)
+        """
+        X, labels = checked_features(self, X, reset=True), self._training_labels(Y)
+        self._one_column, self.label_names_, self.classes_ = False, labels.names, np.arange(labels.shape[1])
+        scores = self._train(X, labels, group_codes(groups, X.shape[0]))
+        prediction = self.model_.decide(scores)
+        return prediction.on.astype(int), self._probabilities(prediction)
+
     def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
-        labels = self.hierarchy_.close(labels)
-        rows = np.flatnonzero(~labels.unlabelled)
-        if len(rows) * labels.shape[1] > MOST_CELLS:
-            raise TooLarge(
-                f"Kernel ridge takes at most {MOST_CELLS:,} rows × classes, and this has {len(rows):,} × "
-                f"{labels.shape[1]:,}. Use a sample of the rows.",
-                rows=MOST_CELLS // labels.shape[1],
-            )
-        X, Y, groups = X[rows], labels.select(rows).dense(), None if groups is None else np.asarray(groups)[rows]
-        self.mean_ = labels.positives / np.maximum(labels.known, 1)
-        unknown = np.isnan(Y)
-        centred = np.where(unknown, 0, Y - self.mean_)
-        axes = randomized_svd(centred, COMPONENTS, n_iter=2, random_state=self.random_state)[2]
-        with step(0, 0.7):
-            tuned = self._tune(X, centred @ axes.T, groups)
-        with step(0.7, 1):
-            # Unknown cells start at their class's mean, and then take their held-out predictions.
-            for _ in track(range(3 if unknown.any() else 1)):
-                held_out = self._fit_shrunk(self._view(X), centred, axes, tuned, groups)
-                centred[unknown] = held_out[unknown]
-        self.threshold_ = tune_threshold(Y, self._consistent(held_out), at_least_one=False).value
+        self._train(X, labels, groups)
 
     def _predict(self, X: Any) -> Prediction:
-        predicted = self.model_.predict(self._view(X))
-        scores = self._consistent(predicted)[:, : self.hierarchy_.n_columns]
-        return Prediction(scores > self.threshold_, scores, self.threshold_)
+        return self.model_.predict(X)
 
-    def _view(self, X: Any) -> Any:
-        return normalize(X) if self.unit_rows_ else X
+    def _probabilities(self, prediction: Any) -> np.ndarray:
+        return self.model_.probabilities(prediction)
 
-    def _tune(self, X: Any, components: np.ndarray, groups: Any) -> KernelModel:
-        rows = np.sort(np.random.default_rng(self.random_state).permutation(X.shape[0])[:TUNING_ROWS])
-        X, components, groups = X[rows], components[rows], None if groups is None else groups[rows]
-        fits = [fit_kernel_ridge(view, components, groups, self.random_state) for view in track((X, normalize(X)))]
-        best = int(np.argmin([np.square(components - fit.held_out).sum() for fit in fits]))
-        self.unit_rows_ = bool(best)
-        return fits[best].model
+    def _train(self, X: Any, labels: Labels, groups: np.ndarray | None) -> np.ndarray:
+        """Set `model_`, and return the consistent held-out scores of every class."""
+        check_goal(self.goal)
+        classes, seed = self.hierarchy_, self.random_state
+        labels = classes.close(labels)
+        _check_size(labels)
+        Y, mean = labels.dense(), labels.positives / np.maximum(labels.known, 1)
+        centred = np.nan_to_num(Y - mean)
+        axes = randomized_svd(centred, COMPONENTS, n_iter=2, random_state=seed)[2]
+        with step(0, 0.25):
+            unit_rows = isinstance(X, np.ndarray) and _unit_rows_help(X, centred @ axes.T, groups, seed)
+        with step(0.25, 0.9):
+            fit = fit_learner(self.learner, normalize(X) if unit_rows else X, Y, groups, seed)
+        held_out, edges = np.asarray(fit.held_out), _edges(classes)
+        shrinkage = Shrinkage.of(centred, np.where(np.isnan(Y), 0, held_out - mean), mean, axes)
+        scores = raised(shrinkage.apply(held_out), edges)
+        calibration = fit_calibration(Y.reshape(-1, 1), scores.reshape(-1, 1))
+        decider = _best_decider(classes, Y, scores, self.goal)
+        self.model_ = GlobalModel(fit.model, unit_rows, Reach.of(X), shrinkage, decider, calibration, classes.n_columns)
+        return scores
 
-    def _fit_shrunk(self, X: Any, centred: np.ndarray, axes: np.ndarray, tuned: KernelModel, groups: Any) -> np.ndarray:
-        """Fit `model_`, and return its held-out predictions. What the axes leave over is shrunk as one."""
-        fit = fit_kernel_ridge(X, centred, groups, self.random_state, tuned.gamma, tuned.alpha)
-        held_out = np.asarray(fit.held_out)
-        truth, said = centred @ axes.T, held_out @ axes.T
-        agreement, size = (truth * said).sum(axis=0), (said * said).sum(axis=0)
-        each = _slope(agreement, size)
-        rest = _slope(np.vdot(centred, held_out) - agreement.sum(), np.vdot(held_out, held_out) - size.sum())
 
-        def shrunk(values: np.ndarray) -> np.ndarray:
-            return rest * values + (values @ axes.T * (each - rest)) @ axes
+class HierarchicalKernelRidge(GlobalClassifier):
+    """`GlobalClassifier` with Gaussian kernel ridge as its learner.
 
-        self.model_ = replace(fit.model, weights=shrunk(fit.model.weights), intercept=shrunk(fit.model.intercept))
-        return shrunk(held_out)
+    Parameters
+    ----------
+    hierarchy, goal, random_state
+        As for `GlobalClassifier`.
+    """
 
-    def _consistent(self, centred: np.ndarray) -> np.ndarray:
-        """Scores from 0 to 1 in which a class is raised to the best of its children."""
-        scores = np.ascontiguousarray((centred + self.mean_).clip(0, 1).T)
-        for node in self.hierarchy_.inner[:0:-1]:
-            scores[node] = scores[[node, *self.hierarchy_.children[node]]].max(axis=0)
-        return scores.T
+    learner = "kernel_ridge"
+
+    def __init__(self, hierarchy: Any, *, goal: Goal = "accuracy", random_state: int | None = 0) -> None:
+        self.hierarchy = hierarchy
+        self.goal = goal
+        self.random_state = random_state
+
+
+def raised(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Rows × classes, with each class raised to the greatest of its children."""
+    by_class = values.T.copy()
+    for parent, child in edges.tolist():
+        np.maximum(by_class[parent], by_class[child], out=by_class[parent])
+    return by_class.T
+
+
+def _edges(classes: MatchedHierarchy) -> np.ndarray:
+    """Deepest first, and without the root."""
+    pairs = [(node, child) for node in classes.inner[:0:-1] for child in classes.children[node]]
+    return np.array(pairs, int).reshape(-1, 2)
+
+
+def _best_decider(classes: MatchedHierarchy, Y: np.ndarray, scores: np.ndarray, goal: Goal) -> Decider:
+    edges = _edges(classes)
+    by_threshold = Decider(edges, tune_threshold(Y, scores, goal=goal))
+    leaves = np.array([node for node in range(Y.shape[1]) if not classes.children[node]])
+    at_leaves = Y[:, leaves][~np.isnan(Y[:, leaves]).any(axis=1)]
+    if not len(at_leaves) or (at_leaves.sum(axis=1) != 1).any():
+        return by_threshold
+    by_path = Decider(edges, by_threshold.threshold, leaves)
+    return max((by_path, by_threshold), key=lambda decider: goal_score(Y, decider.answers(scores), goal))
+
+
+def _unit_rows_help(X: np.ndarray, components: np.ndarray, groups: Any, seed: int | None) -> bool:
+    """Whether rows of unit length predict the labels better, as where only the shape of a profile matters."""
+    rows = np.sort(np.random.default_rng(seed).permutation(len(X))[:TUNING_ROWS])
+    X, components, groups = X[rows], components[rows], None if groups is None else groups[rows]
+    plain, unit = (
+        np.square(components - fit_kernel_ridge(view, components, groups, seed).held_out).sum()
+        for view in track((X, normalize(X)))
+    )
+    return bool(unit < plain)
+
+
+def _check_size(labels: Labels) -> None:
+    rows, classes = labels.shape
+    if rows * classes > MOST_CELLS:
+        raise TooLarge(
+            f"One model for all classes takes at most {MOST_CELLS:,} rows × classes, and this has {rows:,} × "
+            f"{classes:,}. Use a sample of the rows, or the top-down classifier.",
+            rows=MOST_CELLS // classes,
+        )
 
 
 def _slope(agreement: Any, size: Any) -> Any:

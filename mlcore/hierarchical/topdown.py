@@ -18,6 +18,7 @@ from mlcore.hierarchical.selector import kept_count
 from mlcore.hierarchical.svm import fit_svms
 from mlcore.learners.estimator import Prediction, checked_features
 from mlcore.learners.linalg import squared_norms
+from mlcore.learners.reach import Reach
 from mlcore.learners.ridge import LinearModel, fit_ridge
 from mlcore.runtime.progress import step, track
 
@@ -43,15 +44,19 @@ class Router:
     model: LinearModel | None = None
     one_child: bool = False
 
-    def route(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Children × rows: whether a row of this class goes to the child, and its conditional score."""
+    def route(self, X: Any, trust: Any = 1.0) -> tuple[np.ndarray, np.ndarray]:
+        """Children × rows: whether a row of this class goes to the child, and its conditional score.
+
+        As a row's `trust` falls from 1 to 0, both go to what the training shares alone would give.
+        """
         scores = np.repeat(self.shares[:, None], X.shape[0], axis=1)
         chosen = scores > 0.5
         if self.model:
             raw = self.model.predict(X if self.features is None else X[:, self.features]).T
-            count = np.count_nonzero(self.varies)
+            shares, count = scores[self.varies], np.count_nonzero(self.varies)
+            scores[self.varies] = trust * _squash(raw[:count]) + (1 - trust) * shares
+            raw = trust * raw + (1 - trust) * np.vstack([shares, 1 - shares.sum(axis=0)])[: len(raw)]
             chosen[self.varies] = raw.argmax(axis=0) == np.arange(count)[:, None] if self.one_child else raw > 0.5
-            scores[self.varies] = _squash(raw[:count])
         return chosen, scores
 
 
@@ -62,13 +67,15 @@ class TopDownModel:
     routers: tuple[Router, ...]
     n_classes: int
     n_columns: int
+    reach: Reach
 
     def predict(self, X: Any) -> Prediction:
         shape = (self.n_classes, X.shape[0])
         on, scores = np.ones(shape, bool), np.ones(shape)
         by_column = np.asfortranarray(X) if isinstance(X, np.ndarray) else X.tocsc()
+        trust = self.reach.trust(X)
         for router in track(self.routers):
-            chosen, conditional = router.route(by_column)
+            chosen, conditional = router.route(by_column, trust)
             on[router.children] &= chosen & on[router.node]
             scores[router.children] = np.minimum(scores[router.children], conditional * scores[router.node])
         return Prediction(on[: self.n_columns].T, scores[: self.n_columns].T)
@@ -84,7 +91,8 @@ class TopDownClassifier(HierarchicalClassifier):
 
     Where no training row has two children it picks one, or stops if training rows do; elsewhere it decides on each
     child alone. A row gets a class when all the class's parents send it there. In `predict_proba`, a class scores the
-    minimum over its parents of the parent's score × its own conditional score. These scores are not calibrated.
+    minimum over its parents of the parent's score × its own conditional score. These scores are not calibrated. Far
+    outside the training rows, they go to the base rates.
 
     Parameters
     ----------
@@ -159,7 +167,7 @@ class TopDownClassifier(HierarchicalClassifier):
             if top and name not in top:
                 raise DataError(f"The selector has no ranking for {name}. Give it the classifier's hierarchy.")
             routers.append(self._router(X, branch, np.sort(top[name]) if top else None))
-        self.model_ = TopDownModel(tuple(routers), len(classes.names), classes.n_columns)
+        self.model_ = TopDownModel(tuple(routers), len(classes.names), classes.n_columns, Reach.of(X))
 
     def _router(self, X: Any, branch: Branch, features: np.ndarray | None) -> Router:
         children, shares = np.array(self.hierarchy_.children[branch.node]), branch.counts / max(len(branch.rows), 1)

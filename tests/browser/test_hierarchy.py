@@ -10,4 +10,4 @@ def test_clicking_the_map_chooses_a_class(page, sample, node):
     box = page.locator(".js-plotly-plot").first.get_by_text(node, exact=True).bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
     settle(page)
-    expect(page.locator(".lw-finding").first).to_contain_text(f"Under “{node}”")
+    expect(page.locator(".lw-finding").first).to_contain_text(f"“{node}” (")

@@ -17,7 +17,7 @@ from sklearn.svm import LinearSVC
 from mlcore import DataError, HierASFC, TopDownClassifier, hierarchical_f1, load_sample, read_dataset
 from mlcore.hierarchical import svm, topdown
 from mlcore.hierarchical.filters import HierFisher, RandomFeatures
-from mlcore.hierarchical.global_model import HierarchicalKernelRidge
+from mlcore.hierarchical.global_model import GlobalClassifier, HierarchicalKernelRidge
 from mlcore.samples.digits import digits
 from mlcore.samples.planted_hierarchy import planted_tree
 from tests.hierarchical.cases import DIAMOND, closed, tangled
@@ -25,6 +25,7 @@ from tests.hierarchical.cases import DIAMOND, closed, tangled
 MODELS = {
     "svm": lambda graph: TopDownClassifier(graph, selector=HierASFC(graph), keep=0.5, learner="svm"),
     "ridge": lambda graph: TopDownClassifier(graph, learner="ridge"),
+    "linear": lambda graph: GlobalClassifier(graph, "linear", goal="macro_f1"),
     "kernel": HierarchicalKernelRidge,
 }
 
@@ -154,6 +155,34 @@ def test_cross_validation_with_unknown_labels_and_routing():
     blanks = ds.Y.mask(np.random.default_rng(0).random(ds.Y.shape) < 0.05)
     with config_context(enable_metadata_routing=True):
         assert cross_val_score(model, ds.X, blanks, cv=2).min() > 0.6
+
+
+@pytest.mark.parametrize("model", ["svm", "ridge", "linear"])
+def test_far_from_the_training_rows_scores_are_the_base_rates(model):
+    ds = planted_tree(300)
+    chances = MODELS[model](ds.hierarchy).fit(ds.X, ds.Y).predict_proba(ds.X[:5] + 1000)
+    assert_allclose(chances, np.tile(ds.Y.mean(), (5, 1)), atol=1e-9)
+
+
+def test_the_blend_is_calibrated_and_follows_its_goal():
+    ds = planted_tree(2400, 21, signal=1.2)
+    X, Y = ds.X, ds.Y.to_numpy()
+    exact, hamming = (
+        GlobalClassifier(ds.hierarchy, learner, goal=goal).fit(X[:300], Y[:300])
+        for learner, goal in (("auto", "exact_match"), ("kernel_ridge", "hamming_loss"))
+    )
+    chances, truth = exact.predict_proba(X[300:]), Y[300:]
+    bins = (chances * 10).astype(int).ravel()
+    assert np.abs(np.bincount(bins, (chances - truth).ravel())).sum() / truth.size < 0.02
+    right = [model.predict(X[300:]) == truth for model in (exact, hamming)]
+    assert right[0].all(axis=1).mean() > right[1].all(axis=1).mean() + 0.05 and right[1].mean() > right[0].mean()
+
+
+def test_held_out_answers_do_not_know_their_own_group():
+    X, Y = tangled(60)
+    X, Y, groups = np.tile(np.random.default_rng(0).random((60, 20)), (3, 1)), pd.concat([Y] * 3), np.tile(range(60), 3)
+    leaked, honest = (HierarchicalKernelRidge(DIAMOND).fit_held_out(X, Y, each)[0] for each in (None, groups))
+    assert (leaked == Y).mean(axis=None) > 0.95 > 0.8 > (honest == Y).mean(axis=None)
 
 
 def test_the_selector_keeps_the_names_of_the_features():

@@ -1,31 +1,109 @@
-"""A closer look at one class that has something to separate."""
+"""HierASFC at one class. It needs only the class's parents, so it answers long before a whole ontology is fitted."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis.hierarchy.chance import evidence
+from mlcore.analysis.hierarchy.index import HierarchyIndex, closed_labels, hierarchy_index
+from mlcore.analysis.hierarchy.methods import matched_hierarchy, training
 from mlcore.analysis.hierarchy.settings import Weighting
-from mlcore.analysis.hierarchy.weights import Table, Weights, beyond_chance, weights
 from mlcore.analysis.problem import Problem
+from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import group_codes
 from mlcore.hierarchical.branches import Branch, branches
+from mlcore.hierarchical.hierasfc import ClassWeights, HierASFC
+from mlcore.hierarchical.selector import kept_count
 from mlcore.learners.linalg import dense
 from mlcore.runtime.cache import memo
-from mlcore.runtime.phrases import counted, quoted
-from mlcore.runtime.progress import track
+from mlcore.runtime.progress import step, track
 
-TOP_FEATURES, TOP_CHILDREN, TOP_RELATIVES = 12, 12, 20
-RESAMPLES, RESAMPLES_AT_ONCE, STEADY = 20, 4, 0.8
+TOP_FEATURES, TOP_CHILDREN = 12, 12
+RESAMPLES, RESAMPLES_AT_ONCE = 20, 4
 NO_CHILD = "(in no child)"
 
 
 @dataclass(frozen=True)
-class Spreads:
-    """`values` has a row per feature and child: "low", "q1", "median", "q3", "high" and "mean", in the data's units."""
+class Separation:
+    """The weights that separate the children of `node`, learned from the live rows in `branch`.
 
-    values: pd.DataFrame
-    finding: str
+    `weights` is None where there is nothing to separate. `beyond_chance` has a value per feature.
+    """
+
+    problem: Problem
+    weighting: Weighting
+    node: str
+    branch: Branch
+    features: pd.Index
+    weights: ClassWeights | None
+    beyond_chance: np.ndarray
+
+    @property
+    def index(self) -> HierarchyIndex:
+        return hierarchy_index(self.problem.dataset)
+
+    @property
+    def children(self) -> list[str]:
+        """Their titles, in the order of `branch`."""
+        index = self.index
+        return [index.titles[child] for child in index.graph.succ[self.node]]
+
+    @property
+    def solved(self) -> ClassWeights:
+        assert self.weights is not None
+        return self.weights
+
+    def kept(self, keep: float) -> np.ndarray:
+        return self.solved.ranking[: kept_count(keep, len(self.features))]
+
+
+@memo
+def separation(problem: Problem, weighting: Weighting, node: str) -> Separation:
+    with step(0, 0.4, "Reading the features"):
+        features = feature_names(problem)
+    [branch] = _live_branches(problem, [node])
+    with step(0.4, 0.8):
+        weights = _solve(problem, weighting, node, [branch]).get(branch)
+    with step(0.8, 1):
+        beyond_chance = _beyond_chance(problem, node) if weights else np.zeros(len(features), bool)
+    return Separation(problem, weighting, node, branch, features, weights, beyond_chance)
+
+
+@memo
+def feature_names(problem: Problem) -> pd.Index:
+    return pd.Index(training(problem, problem.live).prepare.get_feature_names_out(), name="feature")
+
+
+@memo
+def _live_labels(problem: Problem) -> Labels:
+    return closed_labels(problem.dataset).select(problem.live)
+
+
+def _live_branches(problem: Problem, nodes: list[str]) -> list[Branch]:
+    classes = matched_hierarchy(problem.dataset)
+    return branches(classes, _live_labels(problem), [classes.position[node] for node in nodes])
+
+
+def _solve(problem: Problem, weighting: Weighting, node: str, wanted: list[Branch]) -> dict[Branch, ClassWeights]:
+    classes = matched_hierarchy(problem.dataset)
+    parents = _live_branches(problem, list(classes.graph.pred[node])) if weighting.alpha else []
+    return HierASFC(classes, **dict(weighting)).solve(training(problem, problem.live).X, classes, wanted, parents)
+
+
+@memo
+def _beyond_chance(problem: Problem, node: str) -> np.ndarray:
+    [branch] = _live_branches(problem, [node])
+    X, groups = training(problem, problem.live).X[branch.rows], problem.groups(problem.live[branch.rows])
+    return evidence(X, branch.member[:, branch.varies], groups, problem.seed).beyond_chance
+
+
+def ranked(fit: Separation, keep: float) -> pd.DataFrame:
+    """The features, best first, with their "rank", "weight", "kept" and "beyond chance"."""
+    order = fit.solved.ranking
+    rank = np.arange(1, len(order) + 1)
+    table = {"rank": rank, "weight": fit.solved.scores[order], "kept": rank <= kept_count(keep, len(order))}
+    return pd.DataFrame(table | {"beyond chance": fit.beyond_chance[order]}, fit.features[order])
 
 
 def largest_children(branch: Branch) -> np.ndarray:
@@ -33,101 +111,54 @@ def largest_children(branch: Branch) -> np.ndarray:
     return np.sort(np.argsort(-branch.counts, kind="stable")[: min(TOP_CHILDREN, np.count_nonzero(branch.counts))])
 
 
-def signed(fit: Weights, node: str) -> Table:
-    """The leading features × the largest children."""
-    table = pd.DataFrame(fit.selector.coef_[node], fit.features, fit.children(node))
-    table = table.iloc[:, largest_children(fit.branch(node))]
-    if not table.any(axis=None):
-        return Table(pd.DataFrame(), "No feature has weight here.")
-    i, k = np.unravel_index(np.abs(table.to_numpy()).argmax(), table.shape)
-    way = "towards" if table.iloc[i, k] > 0 else "away from"
-    doubt = "" if beyond_chance(fit.problem, node)[i] else ", which may be chance"
-    finding = f"The strongest pull{doubt}: a high {quoted(table.index[i])} points {way} {quoted(table.columns[k])}."
-    top = table.iloc[fit.ranking(node)[:TOP_FEATURES]]
-    return Table(top[top.any(axis=1)], finding)
+def signed(fit: Separation) -> pd.DataFrame:
+    """The leading features that have weight × the largest children."""
+    top, shown = fit.solved.ranking[:TOP_FEATURES], largest_children(fit.branch)
+    table = pd.DataFrame(fit.solved.coef[top], fit.features[top], fit.children).iloc[:, shown]
+    return table[table.any(axis=1)]
 
 
-def spreads(fit: Weights, node: str, count: int = 3) -> Spreads:
-    """How the top features' values lie in each child: quartiles, with whiskers at 5% and 95%."""
-    branch, top = fit.branch(node), fit.ranking(node)[:count]
-    dataset, titles = fit.problem.dataset, fit.children(node)
-    values = dense(fit.encoder.transform(dataset.feature_rows(fit.problem.live[branch.rows]))[:, top])
-    groups = {titles[k]: branch.member[:, k] for k in largest_children(branch)}
-    if branch.stops.any():
-        groups[NO_CHILD] = branch.stops
-    found = {}
-    for column, feature in zip(values.T, fit.features[top], strict=True):
-        for child, rows in groups.items():
-            if len(known := column[rows & ~np.isnan(column)]):
-                found[feature, child] = [*np.quantile(known, [0.05, 0.25, 0.5, 0.75, 0.95]), known.mean()]
-    table = pd.DataFrame(list(found.values()), columns=["low", "q1", "median", "q3", "high", "mean"])
-    table.index = pd.MultiIndex.from_tuples(list(found), names=["feature", "child"])
-    first = table.index[0][0]
-    means = table.loc[first, "mean"]
-    finding = (
-        f"{quoted(first)} averages {means.max():.3g} in {quoted(means.idxmax())} "
-        f"and {means.min():.3g} in {quoted(means.idxmin())}."
-    )
-    return Spreads(table, finding)
+def spreads(fit: Separation, count: int = 3) -> pd.DataFrame:
+    """How the top features' values lie in each child, over all rows and in the data's units.
+
+    There is a row per feature and child, with "low" (5%), "q1", "median", "q3", "high" (95%) and "mean".
+    """
+    problem, titles, top = fit.problem, fit.children, fit.solved.ranking[:count]
+    classes, labels = matched_hierarchy(problem.dataset), closed_labels(problem.dataset).select(problem.labelled)
+    [branch] = branches(classes, labels, [fit.branch.node])
+    encoding = training(problem, problem.live).prepare.preparation_.encoding
+    values = dense(encoding.transform(problem.dataset.feature_rows(problem.labelled[branch.rows]))[:, top])
+    members = {titles[k]: branch.member[:, k] for k in largest_children(branch)} | {NO_CHILD: branch.stops}
+    found = [
+        (feature, child, *np.quantile(known, [0.05, 0.25, 0.5, 0.75, 0.95]), known.mean())
+        for column, feature in zip(values.T.astype(float), fit.features[top], strict=True)
+        for child, rows in members.items()
+        if len(known := column[rows & ~np.isnan(column)])
+    ]
+    columns = ["feature", "child", "low", "q1", "median", "q3", "high", "mean"]
+    return pd.DataFrame(found, columns=columns).set_index(columns[:2])
 
 
-def shared(fit: Weights, node: str, keep: float) -> Table:
-    """The share of this class's kept features that each parent and sibling keeps too, and what chance would give."""
-    graph, mine = fit.atlas.graph, fit.kept(node, keep)
-    siblings = {sibling for parent in graph.pred[node] for sibling in graph.succ[parent]} - {node, *graph.pred[node]}
-    relatives = dict.fromkeys(graph.pred[node], "parent")
-    relatives |= dict.fromkeys(sorted(siblings, key=lambda name: (-fit.atlas.rows[name], name)), "sibling")
-    if node == fit.atlas.root:
-        relatives = dict.fromkeys(fit.atlas.children(node), "child")
-    names = [name for name in relatives if name in fit.selector.coef_][:TOP_RELATIVES]
-    if not names:
-        return Table(pd.DataFrame(), "No parent or sibling of this class has anything to separate.")
-    chance = len(mine) / len(fit.features)
-    table = pd.DataFrame(
-        {"shared": [np.isin(mine, fit.kept(name, keep)).mean() for name in names], "by chance": chance},
-        [f"{fit.atlas.titles[name]} ({relatives[name]})" for name in names],
-    )
-    closest = names[table["shared"].argmax()]
-    finding = (
-        f"It has most in common with its {relatives[closest]} {quoted(fit.atlas.titles[closest])}: "
-        f"{table['shared'].max():.0%} of its kept features, where chance would give {chance:.0%}."
-    )
-    return Table(table, finding, tuple(names))
-
-
-def similarity(fit: Weights, node: str) -> Table:
-    """S, the cosine similarity of membership, for this class and its largest children."""
-    branch, titles = fit.branch(node), fit.children(node)
-    among, with_parent = branch.similarity()
-    shown = largest_children(branch)
+def similarity(fit: Separation) -> pd.DataFrame:
+    """S, the cosine similarity of membership, for the class and its largest children."""
+    (among, with_parent), shown, titles = fit.branch.similarity(), largest_children(fit.branch), fit.children
     matrix = np.block([[1, with_parent[shown]], [with_parent[shown, None], among[np.ix_(shown, shown)]]])
-    names = [fit.atlas.titles[node], *(titles[k] for k in shown)]
-    if not branch.single_path:
-        first, second = np.unravel_index(np.triu(among, 1).argmax(), among.shape)
-        finding = (
-            f"{quoted(titles[first])} and {quoted(titles[second])} share the most rows (similarity "
-            f"{among[first, second]:.2f}), so α pushes their outputs apart the least."
-        )
-    elif not branch.stops.any():
-        finding = "Every row is in exactly one child, so the siblings' part of the consistency term has no effect here."
-    else:
-        finding = "No two children share a row, so α pushes all their outputs apart alike."
-    return Table(pd.DataFrame(matrix, names, names), finding)
+    names = [fit.index.titles[fit.node], *(titles[k] for k in shown)]
+    return pd.DataFrame(matrix, names, names)
 
 
-def pictures(fit: Weights, node: str) -> dict[str, np.ndarray]:
+def pictures(fit: Separation) -> dict[str, np.ndarray]:
     """Each child's signed weights in the shape of the picture, if the features are pixels."""
     shape = fit.problem.dataset.hierarchy.graph.get("picture")  # type: ignore[union-attr]
     if not shape or np.prod(shape) != len(fit.features):
         return {}
-    return dict(zip(fit.children(node), fit.selector.coef_[node].T.reshape(-1, *shape), strict=True))
+    return dict(zip(fit.children, fit.solved.coef.T.reshape(-1, *shape), strict=True))
 
 
 @memo
 def resampled_rankings(problem: Problem, weighting: Weighting, node: str) -> list[np.ndarray]:
     """The features with weight, best first, for each draw with replacement of the class's rows or groups."""
-    fit, rng = weights(problem, weighting), np.random.default_rng(problem.seed)
-    branch = fit.branch(node)
+    [branch], rng = _live_branches(problem, [node]), np.random.default_rng(problem.seed)
     codes = group_codes(problem.groups(problem.live[branch.rows]), len(branch.rows))
     codes = np.arange(len(branch.rows)) if codes is None else codes
 
@@ -135,24 +166,17 @@ def resampled_rankings(problem: Problem, weighting: Weighting, node: str) -> lis
         draws = np.bincount(rng.integers(codes.max() + 1, size=codes.max() + 1), minlength=codes.max() + 1)[codes]
         return Branch(branch.node, np.repeat(branch.rows, draws), np.repeat(branch.member, draws, axis=0))
 
-    rankings, classes = [], fit.selector.hierarchy_
+    rankings = []
     for _ in track(range(RESAMPLES // RESAMPLES_AT_ONCE)):
-        drawn = [resample() for _ in range(RESAMPLES_AT_ONCE)]
-        solved = fit.selector.solve(fit.X, classes, drawn, branches(classes, fit.labels, classes.parents[branch.node]))
+        solved = _solve(problem, weighting, node, [resample() for _ in range(RESAMPLES_AT_ONCE)])
         rankings += [found.ranking[: np.count_nonzero(found.scores)] for found in solved.values()]
     return rankings
 
 
-def stability(fit: Weights, rankings: list[np.ndarray], node: str, keep: float) -> Table:
-    """How often each kept feature with weight is so again. A resample with nothing to separate keeps none."""
-    kept, count = fit.kept_with_weight(node, keep), len(fit.kept(node, keep))
-    if not len(kept):
-        return Table(pd.DataFrame(), "No feature has weight here.")
-    again = sum((np.isin(kept, ranking[:count]) for ranking in rankings), np.zeros(len(kept))) / RESAMPLES
-    steady = np.count_nonzero(again >= STEADY)
-    finding = (
-        f"{steady or 'None'} of the {counted(len(kept), 'kept feature')} with weight "
-        f"{'is' if steady < 2 else 'are'} chosen again in at least {STEADY:.0%} of {RESAMPLES} resamples."
-    )
-    table = {"kept again": again, "beyond chance": beyond_chance(fit.problem, node)[kept]}
-    return Table(pd.DataFrame(table, fit.features[kept]), finding)
+def stability(fit: Separation, rankings: list[np.ndarray], keep: float) -> pd.DataFrame:
+    """How often each kept feature with weight is "kept again". A resample with nothing to separate keeps none."""
+    kept = fit.kept(keep)
+    weighted = kept[fit.solved.scores[kept] > 0]
+    again = sum((np.isin(weighted, ranking[: len(kept)]) for ranking in rankings), np.zeros(len(weighted)))
+    table = {"kept again": again / RESAMPLES, "beyond chance": fit.beyond_chance[weighted]}
+    return pd.DataFrame(table, fit.features[weighted])

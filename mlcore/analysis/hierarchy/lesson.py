@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.hierarchy.methods import problem_of, training
+from mlcore.analysis.hierarchy.index import explored_problem
+from mlcore.analysis.hierarchy.methods import training
 from mlcore.analysis.hierarchy.settings import Weighting
-from mlcore.analysis.hierarchy.weights import Weights, weights
+from mlcore.analysis.hierarchy.weights import AllWeights, all_weights
+from mlcore.analysis.problem import Problem
 from mlcore.hierarchical.branches import Branch
 from mlcore.hierarchical.filters import RandomFeatures
 from mlcore.hierarchical.hierasfc import HierASFC
@@ -32,22 +34,27 @@ class _OneList(HierASFC):
         return [(total[0], total[1])] * len(separable)
 
 
-def planted_weights() -> Weights:
-    return weights(problem_of(load_sample("planted_tree"), Analysis()), Weighting())
+def planted_problem() -> Problem:
+    return explored_problem(load_sample("planted_tree"), Analysis())
 
 
-def in_common(fit: Weights, first: str, second: str) -> int:
+def planted_weights() -> AllWeights:
+    return all_weights(planted_problem(), Weighting())
+
+
+def in_common(fit: AllWeights, first: str, second: str) -> int:
     """How many of their leading features two classes share."""
     return len(np.intersect1d(fit.ranking(first)[:TRUE_PER_CLASS], fit.ranking(second)[:TRUE_PER_CLASS]))
 
 
 @memo
 def lists_compared() -> pd.DataFrame:
-    """Features per decision × ways to choose them: H-F1 on the held-back rows."""
-    problem = planted_weights().problem
-    data, graph = training(problem, problem.live), problem.dataset.hierarchy
-    test = data.prepare.transform(problem.dataset.feature_rows(problem.held_back))
-    truth, found = problem.dataset.labels.select(problem.held_back), {}
+    """Features per decision × ways to choose them: H-F1 on the first fold."""
+    problem = planted_problem()
+    train, scored = problem.splits[0]
+    data, graph = training(problem, train), problem.dataset.hierarchy
+    test = data.prepare.transform(problem.dataset.feature_rows(scored))
+    truth, found = problem.dataset.labels.select(scored), {}
     for title, selector in {OWN: HierASFC(graph), SHARED: _OneList(graph), RANDOM: RandomFeatures(graph)}.items():
         model = TopDownClassifier(graph, selector).fit(data.X, data.labels)
         found[title] = [model.with_keep(n / test.shape[1], data.X, data.labels).score(test, truth) for n in COUNTS]

@@ -18,13 +18,16 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.folds import Split
+from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
+from mlcore.features.encoder import encoder_for
+from mlcore.features.scaling import Scaling
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
-from mlcore.hierarchical.global_model import HierarchicalKernelRidge
+from mlcore.hierarchical.fixed import BestFixedAnswer, CommonestPath
+from mlcore.hierarchical.global_model import GlobalClassifier
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.hierarchical.reweighted import HierFSNM, HiRRfamFS
 from mlcore.hierarchical.topdown import TopDownClassifier
-from mlcore.learners.preprocess import Scaling
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step
 from mlcore.runtime.settings import Settings
@@ -45,6 +48,13 @@ class TopDownOptions(Settings):
     paper_lam: bool = False
 
 
+class GlobalOptions(Settings):
+    """What one model for all classes depends on. `learner` is a key of LEARNERS."""
+
+    learner: str = "auto"
+    goal: Goal = "accuracy"
+
+
 SELECTORS: dict[str, Callable[[MatchedHierarchy, Weighting, int], Any]] = {
     "hierasfc": lambda classes, weighting, _: HierASFC(classes, **dict(weighting)),
     "hierfs": lambda classes, weighting, _: HierASFC(classes, **dict(weighting.replace(alpha=0))),
@@ -57,7 +67,7 @@ SELECTORS: dict[str, Callable[[MatchedHierarchy, Weighting, int], Any]] = {
 
 
 @memo
-def taxonomy(dataset: Dataset) -> MatchedHierarchy:
+def matched_hierarchy(dataset: Dataset) -> MatchedHierarchy:
     if dataset.hierarchy is None:
         raise DataError("This dataset's labels have no hierarchy.")
     return MatchedHierarchy.of(dataset.hierarchy, dataset.labels)
@@ -70,26 +80,36 @@ def is_tree(classes: MatchedHierarchy) -> bool:
 @memo
 def scaling(dataset: Dataset) -> Scaling:
     """Weights compare only between standardised features. Words stay a bag, as a rare one would be an outlier."""
-    X = dataset.encoder().fit_transform(dataset.feature_rows(np.arange(min(dataset.n_rows, 2000))))
+    sample = dataset.feature_rows(np.arange(min(dataset.n_rows, 2000)))
+    X = encoder_for(dataset, words_only=True).fit_transform(sample)
     return "auto" if sparse.issparse(X) or ((X == 0) | (X == 1) | np.isnan(X)).all(axis=0).mean() > 0.5 else "standard"
 
 
 @memo
 def training(problem: Problem, rows: np.ndarray) -> TrainingRows:
-    return training_rows(problem, rows, scaling(problem.dataset))
+    """These rows as a selector takes them: with text as whole words, which a reader can make sense of."""
+    return training_rows(problem, rows, scaling(problem.dataset), words_only=True)
+
+
+def _shown(options: Settings, problem: Problem, rows: np.ndarray) -> TrainingRows:
+    if isinstance(options, GlobalOptions):
+        return training_rows(problem, rows, scaling(problem.dataset))
+    return training(problem, rows)
 
 
 @memo
 def selection(problem: Problem, rows: np.ndarray, key: str, weighting: Weighting) -> tuple[Any, float]:
     """A selector fitted on these rows, which serves every share and learner, and the seconds that it took."""
-    selector, data = SELECTORS[key](taxonomy(problem.dataset), weighting, problem.seed), training(problem, rows)
+    # Each fold draws its own random features, or a verdict against them would be about one lucky draw.
+    seed = (problem.seed + (int(rows.sum()) if len(rows) < len(problem.live) else 0)) % 2**32
+    selector, data = SELECTORS[key](matched_hierarchy(problem.dataset), weighting, seed), training(problem, rows)
     start = time.perf_counter()
     return selector.fit(data.X, data.labels), time.perf_counter() - start
 
 
 def problem_of(dataset: Dataset, analysis: Analysis) -> Problem:
     """`hierarchy_problem`, refused where there is no hierarchy or nothing to learn from."""
-    taxonomy(dataset)
+    matched_hierarchy(dataset)
     problem = hierarchy_problem(dataset, analysis)
     problem.require_features()
     if not len(problem.live):
@@ -102,14 +122,14 @@ def _selected(options: TopDownOptions, problem: Problem, rows: np.ndarray) -> tu
         return None, 0.0
     weighting = options.weighting
     if options.paper_lam:
-        weighting = PRESETS["Paper, trees" if is_tree(taxonomy(problem.dataset)) else "Paper, DAGs"]
+        weighting = PRESETS["Paper, trees" if is_tree(matched_hierarchy(problem.dataset)) else "Paper, DAGs"]
     selector, seconds = selection(problem, rows, options.selector, weighting)
     return FrozenEstimator(selector), seconds
 
 
 def _top_down(options: TopDownOptions, problem: Problem, rows: np.ndarray) -> TopDownClassifier:
     selector = _selected(options, problem, rows)[0]
-    return TopDownClassifier(taxonomy(problem.dataset), selector, options.keep, options.learner)
+    return TopDownClassifier(matched_hierarchy(problem.dataset), selector, options.keep, options.learner)
 
 
 def _top_down_outcome(problem: Problem, method: Method, split: Split) -> Outcome:
@@ -122,12 +142,13 @@ def _top_down_outcome(problem: Problem, method: Method, split: Split) -> Outcome
     return replace(outcome, metrics=outcome.metrics | {"seconds": outcome.metrics["seconds"] + seconds})
 
 
-def _kernel_ridge(_: Settings, problem: Problem, rows: np.ndarray) -> HierarchicalKernelRidge:
-    return HierarchicalKernelRidge(taxonomy(problem.dataset), random_state=problem.seed)
+def _global(options: GlobalOptions, problem: Problem, rows: np.ndarray) -> GlobalClassifier:
+    classes = matched_hierarchy(problem.dataset)
+    return GlobalClassifier(classes, options.learner, goal=options.goal, random_state=problem.seed)
 
 
 def _check_size(problem: Problem, split: Split) -> None:
-    rows, classes = len(split[1]), len(taxonomy(problem.dataset).names)
+    rows, classes = len(split[1]), len(matched_hierarchy(problem.dataset).names)
     if rows * classes > MOST_SCORED_CELLS:
         raise TooLarge(
             f"Scoring takes at most {MOST_SCORED_CELLS:,} test rows × classes, and this has {rows:,} × {classes:,}. "
@@ -137,7 +158,7 @@ def _check_size(problem: Problem, split: Split) -> None:
 
 
 def _score(trial: Trial) -> dict[str, float]:
-    classes, truth = taxonomy(trial.problem.dataset), trial.problem.dataset.labels.select(trial.split[1])
+    classes, truth = matched_hierarchy(trial.problem.dataset), trial.problem.dataset.labels.select(trial.split[1])
     per_row = pd.DataFrame(row_scores(truth, sparse.csr_array(trial.on), classes))
     return per_row.mean().to_dict() | {"auprc": hierarchical_auprc(truth, trial.probabilities, classes)}
 
@@ -150,6 +171,15 @@ def _selecting(key: str, title: str, weighting: Callable[[Weighting], Weighting]
         return TopDownOptions(learner=page.learner, selector=key, keep=page.keep, weighting=weighting(page.weighting))
 
     return Method(FAMILY, key, title, _top_down, options, _top_down_outcome, model_name=None)
+
+
+def global_method(key: str, title: str, learner: str) -> Method:
+    """One model for all classes, with this learner."""
+    return Method(FAMILY, key, title, _global, lambda analysis: GlobalOptions(learner=learner, goal=analysis.goal))
+
+
+def _fixed(key: str, title: str, rule: type[CommonestPath | BestFixedAnswer]) -> Method:
+    return Method(FAMILY, key, title, lambda _, problem, __: rule(matched_hierarchy(problem.dataset)), model_name=None)
 
 
 def _every_feature(analysis: Analysis) -> TopDownOptions:
@@ -166,7 +196,7 @@ FAMILY = Family(
     title="Hierarchies",
     metrics=HIERARCHICAL_METRICS,
     problem=problem_of,
-    training=lambda _, problem, rows: training(problem, rows),
+    training=_shown,
     score=_score,
     needs_hierarchy=True,
 )
@@ -179,7 +209,10 @@ METHODS = (
     _selecting("mrmr", "HierMRMR"),
     _selecting("fsnm", "HierFSNM", lambda weighting: weighting.replace(alpha=0)),
     _selecting("hirrfam", "HiRRfam-FS"),
-    Method(FAMILY, "ceiling", "Kernel ridge", _kernel_ridge),
+    global_method("ceiling", "Kernel ridge", "kernel_ridge"),
+    global_method("global", "Blend of learners", "auto"),
+    _fixed("path", "Commonest path", CommonestPath),
+    _fixed("fixed", "Best fixed answer", BestFixedAnswer),
 )
 BY_KEY = {method.key: method for method in METHODS}
 TITLES = {method.key: method.title for method in METHODS}

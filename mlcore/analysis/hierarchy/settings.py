@@ -1,10 +1,10 @@
 """What a user decides on the Hierarchy page."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlcore.runtime.settings import Settings
+from mlcore.runtime.settings import Handiwork, Settings
 
 
 class Weighting(Settings):
@@ -27,10 +27,20 @@ PRESETS = {
 PAPER_GRID = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 
 
+class LabelGroup(Settings):
+    """A group in the tree of flat labels. Its `number` never changes; without a `name` it goes by its labels."""
+
+    number: int = Field(ge=1)
+    name: str = Field(default="", max_length=80)
+    labels: tuple[str, ...] = ()
+
+
 class HierarchySettings(Settings):
     """Only `weighting` refits the weights; `keep` and `learner` refit the classifier; the rest choose a view.
 
     The chosen class is the analysis's selected label.
+
+    groups: the user's own groups of flat labels, in place of those derived from co-occurrence.
     """
 
     weighting: Weighting = Weighting()
@@ -41,3 +51,4 @@ class HierarchySettings(Settings):
     metric: Literal["h_f1", "tie", "auprc"] = "h_f1"
     every_method: bool = False
     colour: Literal["rows", "score"] = "rows"
+    groups: Annotated[tuple[LabelGroup, ...] | None, Handiwork("the groups of labels")] = None

@@ -1,31 +1,88 @@
 """Charts of the features at one class."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
-from mlcore.analysis.hierarchy.branch import Spreads
-from mlcore.analysis.hierarchy.weights import Ranking, Table
+from mlcore.analysis.hierarchy.index import HierarchyIndex
+from mlcore.analysis.hierarchy.marks import Marks
 from mlcore.figures.basic import bars, rows_height
 from mlcore.figures.heatmap import heatmap
 from mlcore.figures.hierarchy.map import HEIGHT
-from mlcore.figures.style import BLUE, DIVERGING, GREY, ORANGE, Chart, axis, figure, name_axis, safe, short, tint
+from mlcore.figures.style import (
+    BLUE,
+    DIVERGING,
+    GREY,
+    ORANGE,
+    PURPLE,
+    Chart,
+    axis,
+    figure,
+    name_axis,
+    safe,
+    short,
+    short_names,
+    tint,
+)
 
-SHOWN, AROUND_CUT = 22, 3
-LONG_NAME = 64
+SHOWN, AROUND_LINE, SHOWN_MARKS = 22, 2, 6
+NAME, LONG_NAME = 22, 48
+MARKS_HEIGHT, ROW = 230, 20
+_FIXED: dict[str, Any] = {"fixedrange": True, "automargin": False}
 
 
-def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
-    """The leading features and those on either side of the cut. A click gives a feature as customdata."""
-    table = ranking.table
-    assert table is not None
-    kept = int(table["kept"].sum())
-    end = min(max(kept + AROUND_CUT, 12), len(table))
-    rows = np.arange(end) if end <= SHOWN else np.r_[: SHOWN - 2 * AROUND_CUT - 1, end - 2 * AROUND_CUT : end]
+def marks_chart(marks: Marks, index: HierarchyIndex, finding: str) -> Chart:
+    """The class's strongest differences from other rows, a bar for each contrast. A click gives a feature."""
+    tables = [contrast.table for contrast in marks.contrasts]
+    leading = np.column_stack([table.index[:SHOWN_MARKS] for table in tables]).ravel()
+    names = tables[0].index[tables[0].index.isin(pd.unique(leading)[:SHOWN_MARKS])]
+    titles = ["all other rows", *(f"the rest of {index.titles[near.within]}" for near in marks.contrasts[1:])]
+    traces = []
+    for table, title, colour, pattern in zip(tables, titles, (BLUE, PURPLE), ("", "/"), strict=False):
+        shown = table.loc[names]
+        look = {"shape": pattern, "fillmode": "overlay", "fgcolor": "rgba(255,255,255,.6)", "size": 5}
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": f"against {short(title, 34)}",
+                "x": shown["difference"].to_numpy(),
+                "y": np.arange(len(names)),
+                "marker": {"color": _by_chance(shown, colour).tolist(), "pattern": look},
+                "customdata": [[name] for name in names],
+                "hovertext": [
+                    f"{safe(name)}: mean {here:.3g}, against {elsewhere:.3g} in {safe(title)}"
+                    for name, here, elsewhere in shown[["here", "elsewhere"]].itertuples()
+                ],
+                "hoverinfo": "text",
+            }
+        )
+    ticks = short_names(names, NAME)
+    drawn = figure(
+        traces,
+        MARKS_HEIGHT,
+        xaxis=axis("Difference of means, in standard deviations", zeroline=True, zerolinecolor=GREY, **_FIXED),
+        yaxis=axis(
+            tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, **_FIXED
+        ),
+        showlegend=True,
+        legend={"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+        bargap=0.25,
+        margin={"l": _room(ticks), "r": 10, "t": 26, "b": 46},
+    )
+    columns = {title: table.drop(columns="indicator") for title, table in zip(titles, tables, strict=True)}
+    table = pd.concat(columns, axis=1)
+    return Chart(drawn, finding, table.set_axis([f"{column} ({title})" for title, column in table.columns], axis=1))
+
+
+def ranking_chart(table: pd.DataFrame, finding: str, planted: Collection[str] = (), height: int = HEIGHT) -> Chart:
+    """The leading features, and those on either side of the last one kept. A click gives a feature as customdata."""
+    kept, room = int(table["kept"].sum()), (height - 60) // ROW
+    end = min(max(kept + AROUND_LINE, 10), len(table))
+    rows = np.arange(end) if end <= room else np.r_[: room - 2 * AROUND_LINE - 1, end - 2 * AROUND_LINE : end]
     shown, y = table.iloc[rows], np.arange(len(rows)) + (rows != np.arange(len(rows)))
     names, weight = [str(name) for name in shown.index], shown["weight"].to_numpy()
     trace = {
@@ -35,10 +92,7 @@ def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
         "y": y,
         "width": 0.75,
         "marker": {"color": np.where(shown["kept"], _by_chance(shown), tint(GREY, 0.6)).tolist()},
-        "unselected": {"marker": {"opacity": 1}},
-        "text": [
-            (f"{w:.3g}" if w else "○") + " ★" * (n in ranking.planted) for n, w in zip(names, weight, strict=True)
-        ],
+        "text": [_weight_text(w, name in planted) for name, w in zip(names, weight, strict=True)],
         "textposition": "outside",
         "constraintext": "none",
         "cliponaxis": False,
@@ -46,44 +100,47 @@ def ranking_chart(ranking: Ranking, height: int = HEIGHT) -> Chart:
         "hovertext": [f"{rank}. {safe(name)}" for rank, name in zip(shown["rank"], names, strict=True)],
         "hovertemplate": "%{hovertext}: %{x:.4f}<extra></extra>",
     }
-    ticks = {at: f"{rank}. {short(name, 24)}" for at, name, rank in zip(y.tolist(), names, shown["rank"], strict=True)}
+    numbered = (f"{rank}. {name}" for rank, name in zip(shown["rank"], short_names(names, NAME), strict=True))
+    ticks = dict(zip(y.tolist(), numbered, strict=True))
     places = list(range(y[-1] + 1))
     layout: dict[str, Any] = {}
     if kept < len(table):
-        cut = y[shown["kept"].to_numpy()][-1] + 0.5
-        layout["shapes"] = [_rule({"xref": "paper", "x0": 0, "x1": 1, "y0": cut, "y1": cut})]
+        line = y[shown["kept"].to_numpy()][-1] + 0.5
+        layout["shapes"] = [_rule({"xref": "paper", "x0": 0, "x1": 1, "y0": line, "y1": line})]
         note = {"text": f"{kept:,} of {len(table):,} kept", "font": {"color": ORANGE}, "showarrow": False}
-        layout["annotations"] = [note | {"xref": "paper", "x": 1, "y": cut, "xanchor": "right", "yanchor": "top"}]
+        layout["annotations"] = [note | {"xref": "paper", "x": 1, "y": line, "xanchor": "right", "yanchor": "top"}]
     drawn = figure(
         [trace],
         height,
-        xaxis=axis("Weight", range=[0, 1.2 * (weight.max() or 1)], fixedrange=True, automargin=False),
+        xaxis=axis("HierASFC's weight", range=[0, 1.3 * (weight.max() or 1)], **_FIXED),
         yaxis=axis(
             tickvals=places,
             ticktext=[ticks.get(at, "⋮") for at in places],
             range=[max(places[-1], 9) + 0.6, -0.6],
             showgrid=False,
-            fixedrange=True,
-            automargin=False,
+            **_FIXED,
         ),
-        margin={"l": _room(ticks.values()), "r": 10, "t": 6, "b": 56},
+        margin={"l": _room(ticks.values()), "r": 10, "t": 6, "b": 46},
         **layout,
     )
-    return Chart(drawn, f"Feature weights at {ranking.title}. {ranking.finding}", table)
+    return Chart(drawn, f"Feature weights. {finding}", table)
 
 
-def signed_chart(result: Table) -> Chart:
+def _weight_text(weight: float, planted: bool) -> str:
+    text = f"{weight:.3g}" if weight else "○"
+    return f"{text} ★" if planted else text
+
+
+def signed_chart(table: pd.DataFrame, finding: str) -> Chart:
     """The leading features × the children."""
-    table = result.values
-    across = _room(map(short, table.columns))
-    slanted = across * len(table.columns) > 700
-    below = int(0.65 * across) + 10 if slanted else 36
-    margin = {"l": _room(map(short, table.index)), "r": 70, "t": 10, "b": below}
-    margin["l"] = max(margin["l"], int(0.7 * across) * slanted)
+    across = _room(short_names(table.columns))
+    left, below, slant = _room(short_names(table.index)), 36, 0
+    if across * len(table.columns) > 560:
+        left, below, slant = max(left, int(0.7 * across)), int(0.65 * across) + 10, -35
+    margin = {"l": left, "r": 20, "t": 10, "b": below}
     height = max(30 * len(table), 140) + below + 10
-    chart = heatmap(table, "Weight", result.finding, signed=True, number=".3f", margin=margin)
-    fixed = {"automargin": False}
-    chart.figure.layout.update(height=height, xaxis=fixed | {"tickangle": -35 * slanted}, yaxis=fixed)
+    chart = heatmap(table, "Weight", finding, signed=True, number=".3f", height=height, margin=margin)
+    chart.figure.layout.update(xaxis={"automargin": False, "tickangle": slant}, yaxis={"automargin": False})
     return chart
 
 
@@ -92,53 +149,52 @@ def _room(labels: Iterable[str]) -> int:
     return 20 + 7 * max(len(label) + sum(east_asian_width(c) in "WF" for c in label) for label in labels)
 
 
-def _by_chance(table: pd.DataFrame) -> np.ndarray:
-    return np.where(table["beyond chance"], BLUE, tint(BLUE, 0.4))
+def _by_chance(table: pd.DataFrame, colour: str = BLUE) -> np.ndarray:
+    return np.where(table["beyond chance"], colour, tint(colour, 0.35))
 
 
-def stability_chart(result: Table) -> Chart:
+def stability_chart(table: pd.DataFrame, finding: str) -> Chart:
     """How often each kept feature is chosen again. Those that do not stand out from chance are pale."""
-    shown = result.values.iloc[:SHOWN]
-    colours = _by_chance(shown).tolist()
-    drawn = bars(shown["kept again"], "Resamples in which it is chosen", result.finding, colours, ".0%").figure
-    drawn.layout.update(xaxis={"range": [0, 1.12], "tickformat": ".0%"})
-    return Chart(drawn, result.finding, result.values)
+    shown = table.iloc[:SHOWN]
+    drawn = bars(shown["kept again"], "Resamples in which it is chosen", finding, _by_chance(shown).tolist(), ".0%")
+    drawn.figure.layout.update(xaxis={"range": [0, 1.12]})
+    return Chart(drawn.figure, finding, table)
 
 
-def against_chance(result: Table, title: str) -> Chart:
-    """Bars of the first column, with a line at the column "by chance"."""
-    values, chance = result.values.iloc[:SHOWN, 0], result.values["by chance"].iloc[0]
-    drawn = _with_long_names(bars(values, title, result.finding, number=".0%").figure, values.index)
-    note = {"text": "chance", "font": {"color": ORANGE}, "showarrow": False}
-    drawn.layout.update(
+def shared_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Chart:
+    """The kept features in common with each relative, and a line at what chance would give."""
+    chance, note = table["by chance"].iloc[0], {"text": "chance", "font": {"color": ORANGE}, "showarrow": False}
+    titles = [f"{index.titles[node]} ({relation})" for node, relation in table["relation"].items()]
+    chart = _class_bars(table.set_axis(titles), "Kept features in common", finding)
+    chart.figure.layout.update(
         shapes=[_rule({"yref": "paper", "x0": chance, "x1": chance, "y0": 0, "y1": 1})],
         annotations=[note | {"yref": "paper", "x": chance, "y": 1, "yanchor": "bottom"}],
-        xaxis={"range": [0, 1.12], "tickformat": ".0%"},
+        xaxis={"range": [0, 1.12]},
         margin={"t": 24},
     )
-    return Chart(drawn, result.finding, result.values)
+    return chart
 
 
-def matters_chart(result: Table) -> Chart:
+def matters_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Chart:
     """A feature's share of the weight at each class that keeps it."""
-    values = result.values.iloc[:SHOWN, 0]
-    drawn = bars(values, "Its share of the class's weight", result.finding, number=".0%").figure
-    drawn.layout.update(xaxis={"tickformat": ".0%"})
-    return Chart(_with_long_names(drawn, values.index), result.finding, result.values)
+    return _class_bars(table.rename(index=index.titles), "Its share of the class's weight", finding)
 
 
-def _with_long_names(drawn: Figure, names: Iterable[str]) -> Figure:
-    """For a chart as wide as the page: an ontology's names often differ only in the middle."""
-    drawn.layout.update(yaxis={"ticktext": [short(name, LONG_NAME) for name in names]})
-    return drawn
+def _class_bars(table: pd.DataFrame, title: str, finding: str) -> Chart:
+    """Bars of the first column, a share, with room for an ontology's long names."""
+    values = table.iloc[:SHOWN, 0]
+    drawn = bars(values, title, finding, number=".0%").figure
+    ticks = short_names(values.index, LONG_NAME)
+    drawn.layout.update(yaxis={"ticktext": ticks}, meta={"least_width": _room(ticks) + 200})
+    return Chart(drawn, finding, table)
 
 
-def spreads_chart(result: Spreads) -> Chart:
+def spreads_chart(spreads: pd.DataFrame, finding: str) -> Chart:
     """A panel per feature with a box per child, or a bar where the feature is mostly one value."""
-    features, children = (list(result.values.index.unique(level)) for level in (0, 1))
+    features, children = (list(spreads.index.unique(level)) for level in (0, 1))
     traces, layout = [], {}
     for i, feature in enumerate(features):
-        table, suffix = result.values.loc[feature], str(i + 1) if i else ""
+        table, suffix = spreads.loc[feature], str(i + 1) if i else ""
         shared = {"orientation": "h", "y": [safe(name) for name in table.index], "xaxis": f"x{suffix}", "name": ""}
         boxed = (table["q1"] < table["q3"]).mean() > 0.5 and not table[["low", "high"]].isin([0, 1]).all(axis=None)
         if boxed:
@@ -148,16 +204,17 @@ def spreads_chart(result: Spreads) -> Chart:
         else:
             traces.append({"type": "bar", "x": table["mean"].to_numpy(), "marker": {"color": BLUE}, **shared})
         domain = [i / len(features) + 0.02, (i + 1) / len(features) - 0.02]
-        layout[f"xaxis{suffix}"] = axis(short(feature, 34) + ("" if boxed else " (mean)"), domain=domain, anchor="y")
+        layout[f"xaxis{suffix}"] = axis(short(feature, NAME) + ("" if boxed else " (mean)"), domain=domain, anchor="y")
     drawn = figure(
         traces,
         rows_height(len(children), 32),
         yaxis=name_axis(children, autorange="reversed"),
         showlegend=False,
+        meta={"least_width": _room(short_names(children)) + 150 * len(features)},
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
         **layout,
     )
-    return Chart(drawn, f"The top features' values in each child. {result.finding}", result.values)
+    return Chart(drawn, f"The top features' values in each child. {finding}", spreads)
 
 
 def pictures_chart(pictures: Mapping[str, np.ndarray], alt: str) -> Chart:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.figures.style import BLUE, GREEN, GREY, ORANGE, Chart, figure, safe, short, tint
+from mlcore.runtime.phrases import counted
 
 HEIGHT = 500
 COLUMNS = 4
@@ -20,13 +21,15 @@ NAMED_SPAN, VISIBLE_SPAN, LEAST_FOCUS = 12 / HEIGHT, 1.5 / HEIGHT, 0.6
 WHOLE_DAG, MOST_PER_LAYER = 40, 16
 
 
-def hierarchy_map(atlas: HierarchyIndex, node: str, scores: Mapping[str, float] | None = None) -> Chart:
+def hierarchy_map(index: HierarchyIndex, node: str, scores: Mapping[str, float] | None = None) -> Chart:
     """Classes are shaded by `scores` (F1), or else by their rows. A click gives a class as customdata."""
-    shown, traces, layout = (_icicle if atlas.tree else _layers)(atlas, node)
-    rows = np.array([atlas.rows[name] for name in shown])
-    table = pd.DataFrame({"rows": rows}, pd.Index([atlas.searchable[name] for name in shown], name="class"))
+    shown, traces, layout = (_icicle if index.tree else _layers)(index, node)
+    rows = np.array([index.rows[name] for name in shown])
+    table = pd.DataFrame({"rows": rows}, pd.Index([index.searchable[name] for name in shown], name="class"))
     notes = [
-        f"{safe(atlas.searchable[n])}<br>{atlas.rows[n]:,} rows, {len(atlas.graph.succ[n])} children" for n in shown
+        f"{safe(index.searchable[n])}<br>{counted(index.rows[n], 'row')}, "
+        + counted(len(index.graph.succ[n]), "child", "children")
+        for n in shown
     ]
     if scores is None:
         colour, shade = BLUE, np.sqrt(rows / max(rows.max(), 1))
@@ -34,17 +37,16 @@ def hierarchy_map(atlas: HierarchyIndex, node: str, scores: Mapping[str, float] 
         colour, shade = GREEN, np.array([scores.get(name, np.nan) for name in shown])
         table["F1"] = shade
         notes = [note + (f"<br>F1 {f1:.2f}" if f1 == f1 else "") for note, f1 in zip(notes, shade, strict=True)]
-    most = 0.62 if atlas.tree else 0.9
+    most = 0.62 if index.tree else 0.9
     marks: dict[str, Any] = traces[0] | {
         "hovertext": notes,
         "hoverinfo": "text",
         "customdata": [[name] for name in shown],
     }
-    marks["unselected"] = {"marker": {"opacity": 1}}
     marks["marker"] |= {
         "color": [tint(colour, 0.08 + most * value) if value == value else tint(GREY, 0.15) for value in shade],
         "line": {
-            "color": [ORANGE if name == node else tint(GREY, 0.0 if atlas.tree else 0.8) for name in shown],
+            "color": [ORANGE if name == node else tint(GREY, 0.0 if index.tree else 0.8) for name in shown],
             "width": [3 if name == node else 1 for name in shown],
         },
     }
@@ -55,26 +57,24 @@ def hierarchy_map(atlas: HierarchyIndex, node: str, scores: Mapping[str, float] 
         xaxis=hidden | layout,
         yaxis=hidden | {"range": [1.005, -0.005]},
         showlegend=False,
-        hoverdistance=1 if atlas.tree else 70,
+        hoverdistance=1 if index.tree else 70,
         margin={"l": 2, "r": 2, "t": 6, "b": 2},
     )
-    alt = (
-        f"{len(shown)} of the {len(atlas.rows):,} classes, around {atlas.titles[node]}, shaded by {table.columns[-1]}."
-    )
+    alt = f"The hierarchy around {index.titles[node]}, shaded by {table.columns[-1]}."
     return Chart(drawn, alt, table)
 
 
-def _icicle(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+def _icicle(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
     """Children share their parent's height by the square root of their rows, and the way to `node` gets most of it."""
-    path = atlas.path(atlas.inner(node))
-    below = 2 if any(atlas.graph.succ[child] for child in atlas.graph.succ[path[-1]]) else 1
+    path = index.path(index.inner(node))
+    below = 2 if any(index.graph.succ[child] for child in index.graph.succ[path[-1]]) else 1
     top = path[max(len(path) + below - COLUMNS, 0)]
     boxes = [(top, 0, 0.0, 1.0)]
     for name, column, start, span in boxes:
-        children = list(atlas.graph.succ[name])
+        children = list(index.graph.succ[name])
         if column + 1 == COLUMNS or not children:
             continue
-        shares = np.sqrt([atlas.rows[child] + 1.0 for child in children])
+        shares = np.sqrt([index.rows[child] + 1.0 for child in children])
         shares /= shares.sum()
         for k, child in enumerate(children):
             if child in path and shares[k] < LEAST_FOCUS:
@@ -87,7 +87,7 @@ def _icicle(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
     columns, starts, spans = map(np.array, numbers)
     width = columns.max() + 1
     # The first column holds a single class, so it can be narrow.
-    lefts = np.where(columns == 0, 0.45 * (top == atlas.root), columns)
+    lefts = np.where(columns == 0, 0.45 if top == index.root else 0, columns)
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -97,17 +97,9 @@ def _icicle(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
         "width": np.maximum(spans - 1.5 / HEIGHT, 1 / HEIGHT),
         "marker": {},
     }
-    more = [bool(atlas.graph.succ[name]) and column == COLUMNS - 1 for name, column in zip(names, columns, strict=True)]
     text = [
-        _wrapped(
-            _own_name(atlas, name),
-            CHARACTERS_ACROSS // width // (1 + (name == atlas.root)) + 2,
-            min(int(span / 0.04) or 1, 4),
-        )
-        + " ▸" * bool(deeper)
-        if span >= NAMED_SPAN
-        else ""
-        for name, span, deeper in zip(names, spans, more, strict=True)
+        _box_text(index, name, CHARACTERS_ACROSS // width, span, column == COLUMNS - 1)
+        for name, span, column in zip(names, spans, columns, strict=True)
     ]
     labels = {
         "x": (lefts + columns + 0.985) / 2,
@@ -118,31 +110,41 @@ def _icicle(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
     return names, [bars, labels], {"range": [lefts[0] - 0.01, width]}
 
 
-def _own_name(atlas: HierarchyIndex, node: str) -> str:
+def _box_text(index: HierarchyIndex, node: str, characters: int, span: float, last_column: bool) -> str:
+    """As much of the name as fits, and an arrow if the class has children that are out of view."""
+    if span < NAMED_SPAN:
+        return ""
+    if node == index.root:
+        characters //= 2
+    text = _wrapped(_own_name(index, node), characters + 2, min(int(span / 0.04) or 1, 4))
+    return f"{text} ▸" if last_column and index.graph.succ[node] else text
+
+
+def _own_name(index: HierarchyIndex, node: str) -> str:
     """The title without the parent's path, which stands beside it. A code such as 01/03 stays whole."""
-    title, parent = atlas.titles[node], next(iter(atlas.graph.pred[node]), "")
+    title, parent = index.titles[node], next(iter(index.graph.pred[node]), "")
     own = re.fullmatch(rf"{re.escape(parent)}\s*[:/>.|]+\s*(.+)", title)
     return own[1] if own and not own[1].isdecimal() else title
 
 
 def _wrapped(name: str, characters: int, lines: int) -> str:
-    """`name` on at most `lines` lines, of which the last is cut if need be."""
+    """`name` on at most `lines` lines, of which the last is shortened if need be."""
     parts = textwrap.wrap(name, characters) or [""]
     return "<br>".join([*map(safe, parts[: lines - 1]), short(" ".join(parts[lines - 1 :]), characters)]).removesuffix(
         "<br>"
     )
 
 
-def _neighbourhood(atlas: HierarchyIndex, node: str) -> list[list[str]]:
+def _neighbourhood(index: HierarchyIndex, node: str) -> list[list[str]]:
     """Layers: a whole small DAG; or the parents, the class and its largest children, each with all its parents."""
-    graph = atlas.graph
-    if len(graph) <= WHOLE_DAG and atlas.depth < COLUMNS:
+    graph = index.graph
+    if len(graph) <= WHOLE_DAG and index.depth < COLUMNS:
         layers = list(nx.topological_generations(graph))
         if max(map(len, layers)) <= MOST_PER_LAYER:
             return layers
     parents, beside = list(graph.pred[node]), [node]
     children: list[str] = []
-    for child in atlas.children(node)[:MOST_PER_LAYER]:
+    for child in index.children(node)[:MOST_PER_LAYER]:
         others = [other for other in graph.pred[child] if other not in {*parents, *beside, *graph.succ[node]}]
         if children and len(beside) + len(others) > MOST_PER_LAYER:
             break
@@ -156,15 +158,15 @@ def _neighbourhood(atlas: HierarchyIndex, node: str) -> list[list[str]]:
     return [layer for layer in (above, parents, beside, children) if layer]
 
 
-def _layers(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
-    layers = _neighbourhood(atlas, node)
+def _layers(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str, Any]], dict[str, Any]]:
+    layers = _neighbourhood(index, node)
     place: dict[str, tuple[float, float]] = {}
-    whole = sum(map(len, layers)) == len(atlas.rows)
+    whole = sum(map(len, layers)) == len(index.rows)
     for x, layer in enumerate(layers):
         if x and (whole or node not in layer):
             # Each class near the middle of its parents, to spare crossings.
             layer = sorted(
-                layer, key=lambda n: np.mean([place[p][1] for p in atlas.graph.pred[n] if p in place] or 0.5)
+                layer, key=lambda n: np.mean([place[p][1] for p in index.graph.pred[n] if p in place] or 0.5)
             )
         place |= {name: (x, (k + 0.8) / (len(layer) + 0.3)) for k, name in enumerate(layer)}
     names, xy = list(place), np.array(list(place.values()))
@@ -175,7 +177,7 @@ def _layers(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
     for x, layer in enumerate(layers):
         lines = 2 if x == last or len(layer) <= 10 else 1
         text += [
-            _wrapped(atlas.titles[n], int(1.2 * CHARACTERS_ACROSS / width), lines) for n in names if place[n][0] == x
+            _wrapped(index.titles[n], int(1.2 * CHARACTERS_ACROSS / width), lines) for n in names if place[n][0] == x
         ]
         sides += ["middle right" if x == last else "top center"] * len(layer)
     gap = np.where(xy[:, :1] == last, [0.02 * width, 0], [0, -9 / HEIGHT])
@@ -185,7 +187,7 @@ def _layers(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
         "textfont": {"size": 11},
     }
     links = []
-    edges = list(atlas.graph.subgraph(names).edges)
+    edges = list(index.graph.subgraph(names).edges)
     for near, colour in ((False, tint(GREY, 0.3)), (True, tint(ORANGE, 0.55))):
         curves = np.vstack(
             [np.empty((0, 2)), *(_curve(place[a], place[b]) for a, b in edges if (node in (a, b)) == near)]
@@ -207,6 +209,7 @@ def _layers(atlas: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
 def _curve(start: tuple[float, float], end: tuple[float, float]) -> np.ndarray:
     """Points of a link, then a gap. It leaves and arrives level, and bows out within one layer."""
     t = np.linspace(0, 1, 14)
-    x = start[0] + (end[0] - start[0]) * t + 1.2 * t * (1 - t) * (start[0] == end[0])
+    bow = 1.2 if start[0] == end[0] else 0
+    x = start[0] + (end[0] - start[0]) * t + bow * t * (1 - t)
     y = start[1] + (end[1] - start[1]) * t * t * (3 - 2 * t)
     return np.vstack([np.column_stack([x, y]), [np.nan, np.nan]])

@@ -3,38 +3,59 @@
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.hierarchy.comparison import Comparison
+from mlcore.analysis.hierarchy.comparison import Convergence, MethodScores
+from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.analysis.hierarchy.methods import TITLES
-from mlcore.analysis.hierarchy.weights import Table
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
 from mlcore.evaluation.metrics import SECONDS
-from mlcore.figures.basic import lines, rows_height
+from mlcore.figures.basic import intervals, lines, rows_height
 from mlcore.figures.heatmap import heatmap
 from mlcore.figures.style import BLUE, GREEN, GREY, ORANGE, Chart, axis, figure, name_axis, safe, tint
 
-COLOURS = {TITLES["hierasfc"]: BLUE, TITLES["fisher"]: GREEN, TITLES["random"]: ORANGE, TITLES["all"]: GREY}
+COLOURS = {
+    TITLES[key]: colour
+    for key, colour in {"hierasfc": BLUE, "fisher": GREEN, "random": ORANGE, "all": GREY, "path": GREY}.items()
+}
 
 
-def overview_chart(result: Table) -> Chart:
-    alt = f"Weights of the leading features at the largest classes. {result.finding}"
-    height = int(np.clip(20 * len(result.values) + 170, 320, 720))
-    chart = heatmap(result.values, "Relative weight", alt, clickable=True, height=height)
+def overview_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Chart:
+    alt = f"Weights of the leading features at the largest classes. {finding}"
+    height = int(np.clip(20 * len(table) + 170, 320, 720))
+    chart = heatmap(table.rename(index=index.titles), "Relative weight", alt, clickable=True, height=height)
     chart.figure.layout.update(xaxis={"tickangle": -90})
     return chart
 
 
-def mistakes_chart(result: Table) -> Chart:
-    chart = heatmap(result.values, "Rows", f"True children against predicted ones. {result.finding}", number=".0f")
+def mistakes_chart(table: pd.DataFrame, finding: str) -> Chart:
+    chart = heatmap(table, "Rows", f"True children against predicted ones. {finding}", number=".0f")
     chart.figure.layout.update(xaxis={"title": {"text": "Sent to"}}, yaxis={"title": {"text": "True child"}})
     return chart
 
 
-def methods_chart(result: Comparison) -> Chart:
+def levels_chart(levels: pd.DataFrame, measure: str, finding: str) -> Chart:
+    """One measure of HierASFC and of the commonest path at each level. The table has both measures."""
+    keys, title = ("hierasfc", "path"), "Accuracy" if measure == "accuracy" else measure
+    shown = pd.DataFrame({TITLES[key]: levels[key, measure] for key in keys})
+    drawn = lines(shown, "Level", title, finding, colours=COLOURS, height=280, dtick=1).figure
+    drawn.layout.update(yaxis={"range": [-0.03, 1.05]})
+    table = {f"{TITLES[key]}: {each}": levels[key, each] for key in keys for each in ("accuracy", "F1")}
+    return Chart(drawn, finding, pd.DataFrame({"rows": levels["hierasfc", "rows"], **table}))
+
+
+def differences_chart(result: MethodScores, finding: str) -> Chart:
+    gaps = {TITLES[key]: (gap.mean, gap.low, gap.high) for key, gap in result.differences.items()}
+    table = pd.DataFrame.from_dict(gaps, "index", columns=["mean", "low", "high"])
+    title = "HierASFC's H-F1 minus this method's, with 95% interval"
+    return intervals(table, title, f"{title}. {finding}")
+
+
+def methods_chart(result: MethodScores, finding: str) -> Chart:
     """A panel for each metric and for the time."""
-    metrics, names = HIERARCHICAL_METRICS | {"seconds": SECONDS}, result.scores.index
+    scores = result.scores.rename(index=TITLES)
+    metrics, names = HIERARCHICAL_METRICS | {"seconds": SECONDS}, scores.index
     traces, layout = [], {}
     for i, (key, metric) in enumerate(metrics.items()):
-        values, suffix = result.scores[key].to_numpy(float), str(i + 1) if i else ""
+        values, suffix = scores[key].to_numpy(float), str(i + 1) if i else ""
         traces.append(
             {
                 "type": "bar",
@@ -50,28 +71,27 @@ def methods_chart(result: Comparison) -> Chart:
             }
         )
         layout[f"xaxis{suffix}"] = axis(
-            metric.title + ("" if metric.higher_is_better else ", lower is better"),
+            metric.title + ("" if metric.higher_is_better else "<br>(lower is better)"),
             domain=[i / len(metrics) + 0.01, (i + 1) / len(metrics) - 0.01],
             range=[0, 1.35 * (np.nanmax(values, initial=0) or 1)],
             showticklabels=False,
             showgrid=False,
             anchor="y",
         )
-    drawn = figure(
-        traces, rows_height(len(names), 28), yaxis=name_axis(names, autorange="reversed"), showlegend=False, **layout
-    )
-    titled = result.scores.rename(columns={key: metric.title for key, metric in metrics.items()})
-    return Chart(drawn, f"Scores and time of each method. {result.finding}", titled)
+    layout |= {"yaxis": name_axis(names, autorange="reversed"), "meta": {"least_width": 640}}
+    drawn = figure(traces, rows_height(len(names), 28), showlegend=False, **layout)
+    titled = scores.rename(columns={key: metric.title for key, metric in metrics.items()})
+    return Chart(drawn, f"Scores and time of each method. {finding}", titled)
 
 
-def share_chart(result: Table, metric: str) -> Chart:
-    title = HIERARCHICAL_METRICS[metric].title
-    return lines(result.values, "Share kept", title, result.finding, [TITLES["all"]], COLOURS, tickformat=".0%")
+def share_chart(table: pd.DataFrame, metric: str, finding: str) -> Chart:
+    title, table = HIERARCHICAL_METRICS[metric].title, table.rename(columns=TITLES)
+    return lines(table, "Share kept", title, finding, [TITLES["all"]], COLOURS, tickformat=".0%")
 
 
-def grid_chart(result: Table, metric: str, relative: bool) -> Chart:
-    table: pd.DataFrame = result.values
-    chart = heatmap(table, HIERARCHICAL_METRICS[metric].title, result.finding, number=".3f")
+def grid_chart(scores: pd.DataFrame, metric: str, relative: bool, finding: str) -> Chart:
+    table = scores[metric].unstack().rename(index="{:g}".format, columns="{:g}".format)
+    chart = heatmap(table, HIERARCHICAL_METRICS[metric].title, finding, number=".3f")
     # Shading from zero would hide the differences; a floor on the range keeps noise from looking like one.
     high = float(table.max(axis=None))
     chart.figure.data[0].update(zmin=min(float(table.min(axis=None)), 0.97 * high), zmax=high)
@@ -80,6 +100,7 @@ def grid_chart(result: Table, metric: str, relative: bool) -> Chart:
     return chart
 
 
-def convergence_chart(result: Table) -> Chart:
-    table = result.values
-    return lines(table, "Step", "Objective, summed over classes", result.finding, [table.columns[-1]], dtick=1)
+def convergence_chart(result: Convergence, finding: str) -> Chart:
+    columns = {"The paper's solver": result.steps, "Where the default solver ends": result.optimum}
+    table = pd.DataFrame(columns, range(1, len(result.steps) + 1))
+    return lines(table, "Step", "Objective, summed over classes", finding, [table.columns[-1]], dtick=1)

@@ -1,15 +1,18 @@
 """The controls of the Hierarchy page."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import streamlit as st
 
-from mlcore.analysis.hierarchy.index import HierarchyIndex
+from mlcore.analysis.hierarchy.findings import classes
+from mlcore.analysis.hierarchy.index import HierarchyIndex, Matches, derived_groups, explored_problem
 from mlcore.analysis.hierarchy.settings import PAPER_GRID, PRESETS
+from mlcore.analysis.problem import Problem, hierarchy_problem
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
-from mlcore.runtime.phrases import counted
-from mlcore.ui import charts, state, text, widgets
+from mlcore.ui import charts, jobs, state, text, widgets
+from mlcore.ui.lessons.catalogue import lesson_link
 
 # A select box with thousands of options takes the browser over a second to open.
 MOST_LISTED = 150
@@ -20,56 +23,73 @@ ALPHA_HELP = "How hard the outputs of unlike classes are kept apart. At 0 the me
 PRESET_HELP = "The paper gives every class one λ (10 on trees, 100 on DAGs) and stops its solver after ten steps."
 
 
-def top_row(atlas: HierarchyIndex) -> str:
+def problem() -> Problem:
+    """The page's problem. Finding the groups of many flat labels is a job, which ends the page until it is done."""
+    dataset, analysis = state.dataset(), state.analysis()
+    if dataset.hierarchy is None:
+        flat = hierarchy_problem(dataset, analysis)
+        if jobs.compute("Finding the labels that go together", derived_groups, flat, patience=2) is None:
+            st.stop()
+    return explored_problem(dataset, analysis)
+
+
+def top_row(index: HierarchyIndex) -> str:
     """Draw the controls and return the chosen class."""
-    settings = state.analysis().hierarchy
-    weighting = settings.weighting
-    search, share, lam, alpha, preset = st.columns(
-        [2.3 + 1.5 * (len(atlas.titles) > MOST_LISTED), 1.25, 1.1, 1.3, 1.3], gap="small"
-    )
-    with search:
-        node = _class_picker(atlas)
-    with share:
-        _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", "Each class keeps this share. No weight changes.")
-    with lam:
-        if weighting.lam is None:
-            _steps("Sparsity λ", "hierarchy.weighting.lam_share", LAM_SHARES, "{:.0%}", LAM_HELP)
-        else:
-            _steps("Sparsity λ", "hierarchy.weighting.lam", PAPER_GRID, "{:g}", LAM_HELP)
-    with alpha:
-        _steps("Consistency α", "hierarchy.weighting.alpha", (0.0, *PAPER_GRID), "{:g}", ALPHA_HELP)
-    current = next((name for name, value in PRESETS.items() if value == weighting), "Your own")
-    bound = widgets.bound("hierarchy.weighting", current, lambda name: PRESETS.get(name, weighting))
-    preset.selectbox("Preset", list(dict.fromkeys([*PRESETS, current])), help=PRESET_HELP, **bound)
+    weighting = state.analysis().hierarchy.weighting
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        matches = _search(index) if len(index.titles) > MOST_LISTED or index.aliases or index.unused else None
+        node = _class_picker(index, matches)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", width=370):
+            about = "Each class keeps this share. No weight changes."
+            _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", about)
+            if weighting.lam is None:
+                _steps("Sparsity λ", "hierarchy.weighting.lam_share", LAM_SHARES, "{:.0%}", LAM_HELP)
+            else:
+                _steps("Sparsity λ", "hierarchy.weighting.lam", PAPER_GRID, "{:g}", LAM_HELP)
+            with st.popover("More"):
+                _steps("Consistency α", "hierarchy.weighting.alpha", (0.0, *PAPER_GRID), "{:g}", ALPHA_HELP)
+                current = next((name for name, value in PRESETS.items() if value == weighting), "Your own")
+                bound = widgets.bound("hierarchy.weighting", current, lambda name: PRESETS.get(name, weighting))
+                st.selectbox("Preset", list(dict.fromkeys([*PRESETS, current])), help=PRESET_HELP, **bound)
+    with st.container():
+        if matches and state.analysis().hierarchy.query.strip():
+            show = text.caption if matches.classes and not matches.unused_exactly else text.alert
+            show(classes.search(index, matches))
     return node
 
 
-def _class_picker(atlas: HierarchyIndex) -> str:
-    if len(atlas.titles) <= MOST_LISTED:
-        return widgets.choose("Class", "label", atlas.searchable, atlas.start, help="Type a name, or click the map.")
-
+def _search(index: HierarchyIndex) -> Matches:
     def go_to_best(query: str) -> str:
-        if query.strip() and (best := atlas.search(query)):
-            state.change("label", best[0])
+        matches = index.search(query)
+        if query.strip() and matches.classes and not matches.unused_exactly:
+            state.change("label", next(iter(matches.classes)))
         return query
 
-    find, pick = st.columns([2, 3])
     bound = widgets.bound("hierarchy.query", store=go_to_best)
-    query = find.text_input("Find a class", max_chars=200, placeholder="Name or id, then Enter", **bound)
-    matches, label = atlas.search(query), state.analysis().label
-    listed = [*matches[:MOST_LISTED], label if label in atlas.titles else atlas.start]
-    with pick:
-        about = f"The {MOST_LISTED} largest classes that match the search."
-        node = widgets.choose("Class", "label", {n: atlas.searchable[n] for n in listed}, atlas.start, help=about)
-    if query.strip():
-        text.caption(f"{counted(len(matches), 'class matches', 'classes match')} the search.")
-    return node
+    return index.search(st.text_input("Find a class", max_chars=200, placeholder="Name, synonym or id", **bound))
 
 
-def _steps(label: str, path: str, options: Iterable[float], look: str, about: str) -> None:
+def _class_picker(index: HierarchyIndex, matches: Matches | None) -> str:
+    if matches is None:
+        return widgets.choose("Class", "label", index.searchable, index.start, help="Type a name, or click the map.")
+    label = state.analysis().label
+    listed = [*islice(matches.classes, MOST_LISTED), label if label in index.titles else index.start]
+    about = f"Up to {MOST_LISTED} classes that match the search, the closest and largest first."
+    return widgets.choose("Class", "label", {node: index.searchable[node] for node in listed}, index.start, help=about)
+
+
+def about_the_method() -> None:
+    text.caption(
+        "HierASFC is hierarchical feature selection based on the consistency of categories: each class gets its own "
+        "short list of the features that tell its children apart."
+    )
+    lesson_link("branches")
+
+
+def _steps(label: str, path: str, options: Iterable[float], form: str, about: str) -> None:
     # A link or a saved analysis may hold a value between the steps.
     values = sorted({*options, state.analysis().at(path)})
-    st.select_slider(label, values, format_func=look.format, help=about, **widgets.bound(path))
+    st.select_slider(label, values, format_func=form.format, help=about, **widgets.bound(path))
 
 
 def scoring(metric: bool = False) -> None:

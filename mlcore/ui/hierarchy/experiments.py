@@ -1,45 +1,69 @@
-"""The tabs with the paper's experiments."""
+"""The tab with the paper's experiments."""
 
 import pandas as pd
 import streamlit as st
 
 from mlcore.analysis.hierarchy import comparison
+from mlcore.analysis.hierarchy.findings import scores as verdicts
 from mlcore.analysis.hierarchy.methods import method_of
 from mlcore.analysis.hierarchy.settings import Weighting
+from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
-from mlcore.figures.basic import intervals
 from mlcore.figures.hierarchy import scores
-from mlcore.ui import charts, jobs, state, text, widgets
+from mlcore.ui import charts, held_back, jobs, state, text, widgets
 from mlcore.ui.hierarchy import controls
 
 
-def methods(problem: Problem) -> None:
+def show(problem: Problem) -> None:
+    def keep(view: str) -> None:
+        state.update("tabs", lambda tabs: tabs | {"hierarchy": view})
+
+    opened = state.analysis().tabs.get("hierarchy")
+    opened = opened if opened in EXPERIMENTS else "Methods"
+    titles = {key: title for key, (title, _) in EXPERIMENTS.items()}
+    look = {"format_func": titles.__getitem__, "required": True, "label_visibility": "collapsed"}
+    st.pills("Experiment", list(titles), **look, **widgets.tied("experiment", opened, keep))
+    EXPERIMENTS[opened][1](problem)
+
+
+def confirmed(problem: Problem, methods: list[Method]) -> comparison.MethodScores | None:
+    """These methods on the held-back rows, once the user has asked for that."""
+    if not held_back.confirming(problem, "hierarchy", methods, state.analysis().hierarchy.groups):
+        return None
+    return jobs.compute("Scoring the held-back rows", comparison.compare, comparison.on_held_back(problem), methods)
+
+
+def _methods(problem: Problem) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.scoring()
-        st.toggle("Add the slower baselines and the ceiling", **widgets.bound("hierarchy.every_method"))
-    settings = state.analysis().hierarchy
-    chosen = comparison.methods_of(settings, settings.every_method)
-    if result := jobs.compute("Comparing methods", comparison.compare, problem, chosen):
-        text.finding(result.finding)
-        text.plain(" ".join(result.notes))
-        charts.show(scores.methods_chart(result), "methods")
-        title = "HierASFC's H-F1 minus this method's, with 95% interval"
-        charts.show(intervals(result.differences, title, f"{title}. {result.finding}"), "differences")
-        text.caption(f"{comparison.scored_on(problem)} Time covers selecting, training and predicting, per fold.")
+        st.toggle("Add the slower methods", **widgets.bound("hierarchy.every_method"))
+    methods = comparison.compared_methods(state.analysis().hierarchy)
+    if result := jobs.compute("Comparing methods", comparison.compare, problem, methods, keep=problem.digest):
+        _compared(problem, result, "methods")
+        if result := confirmed(problem, methods):
+            _compared(comparison.on_held_back(problem), result, "held-back-methods")
 
 
-def shares(problem: Problem) -> None:
+def _compared(problem: Problem, result: comparison.MethodScores, key: str) -> None:
+    text.finding(finding := verdicts.against_random(result, problem))
+    text.plain(verdicts.comparison_notes(result, problem))
+    charts.show(scores.methods_chart(result, finding), key)
+    charts.show(scores.differences_chart(result, finding), f"{key}-differences")
+    text.caption(f"{verdicts.scored_on(problem)} Time covers selecting, training and predicting, once.")
+
+
+def _shares(problem: Problem) -> None:
     controls.scoring(metric=True)
     settings = state.analysis().hierarchy
     found = jobs.compute("Trying each share", comparison.share_scores, problem, settings.weighting, settings.learner)
     if found is not None:
-        curve = comparison.share_curve(found, settings.metric)
-        text.finding(curve.finding)
-        charts.show(scores.share_chart(curve, settings.metric), "score-by-share")
-        text.caption(comparison.scored_on(problem))
+        table = found.xs(settings.metric, level=1)
+        text.finding(finding := verdicts.share_curve(table, settings.metric))
+        charts.show(scores.share_chart(table, settings.metric, finding), "score-by-share")
+        text.caption(f"{verdicts.scored_on(problem)} The differences have no intervals; small ones may be chance.")
 
 
-def grid(problem: Problem) -> None:
+def _grid(problem: Problem) -> None:
     controls.scoring(metric=True)
     settings = state.analysis().hierarchy
     relative = settings.weighting.lam is None
@@ -48,22 +72,28 @@ def grid(problem: Problem) -> None:
     method = method_of("hierasfc", settings.replace(weighting=weighting))
 
     def draw(found: pd.DataFrame) -> None:
-        result = comparison.grid(found, settings.metric)
-        text.finding(result.finding)
-        charts.show(scores.grid_chart(result, settings.metric, relative), "lambda-alpha-grid")
+        text.finding(finding := verdicts.grid(found, settings.metric))
+        charts.show(scores.grid_chart(found, settings.metric, relative, finding), "lambda-alpha-grid")
 
     found = jobs.compute("The grid", comparison.grid_scores, problem, method, button="Fit the grid", partial_view=draw)
     if found is not None:
         draw(found)
-    rows = "the published test rows" if problem.published else "the first fold"
-    text.caption(f"Each pair of λ and α is fitted and then scored on {rows}, so the best cell's score is optimistic.")
+    text.caption("Each pair of λ and α is fitted and scored on the first fold, so the best cell's score is optimistic.")
 
 
-def convergence(problem: Problem) -> None:
+def _convergence(problem: Problem) -> None:
     settings = state.analysis().hierarchy
-    if result := jobs.compute(
-        "Running both solvers", comparison.convergence, problem, settings.weighting, settings.keep
-    ):
-        text.finding(result.finding)
-        if not result.values.empty:
-            charts.show(scores.convergence_chart(result), "convergence")
+    result = jobs.compute("Running both solvers", comparison.convergence, problem, settings.weighting, settings.keep)
+    if result:
+        text.finding(finding := verdicts.convergence(result))
+        if result.classes:
+            charts.show(scores.convergence_chart(result, finding), "convergence")
+
+
+# By the name that links and saved analyses store.
+EXPERIMENTS = {
+    "Methods": ("Selectors compared", _methods),
+    "Share kept": ("Score by share kept", _shares),
+    "λ × α": ("λ × α grid", _grid),
+    "Convergence": ("Convergence", _convergence),
+}

@@ -2,132 +2,158 @@
 
 from typing import Any
 
-from mlcore.analysis.hierarchy import branch, mistakes, weights
-from mlcore.analysis.hierarchy.comparison import scored_on
-from mlcore.analysis.hierarchy.methods import method_of
-from mlcore.analysis.hierarchy.weights import Weights
+import streamlit as st
+
+from mlcore.analysis.hierarchy import branch, comparison, mistakes, weights
+from mlcore.analysis.hierarchy.findings import features
+from mlcore.analysis.hierarchy.findings import scores as verdicts
+from mlcore.analysis.hierarchy.index import hierarchy_index
+from mlcore.analysis.problem import Problem
 from mlcore.figures.heatmap import heatmap
 from mlcore.figures.hierarchy.features import (
-    against_chance,
     matters_chart,
     pictures_chart,
+    shared_chart,
     signed_chart,
     spreads_chart,
     stability_chart,
 )
-from mlcore.figures.hierarchy.scores import mistakes_chart, overview_chart
+from mlcore.figures.hierarchy.scores import levels_chart, mistakes_chart, overview_chart
 from mlcore.ui import charts, jobs, state, text, widgets
-from mlcore.ui.hierarchy import controls
+from mlcore.ui.hierarchy import chosen, controls, experiments
 
 MOST_CHOICES = 1000
+# Links and saved analyses can name a view, which opens the tab that holds it.
+WITHIN = {
+    "Values": "Children",
+    "Relatives": "All classes",
+    "By feature": "All classes",
+    "Mistakes": "Scores and mistakes",
+}
 
 
-def children(fit: Weights, node: str) -> None:
-    if not _separates(fit, node):
+def children(problem: Problem, node: str) -> None:
+    if not (fit := _separation(problem, node)):
         return
-    signed, pictures = branch.signed(fit, node), branch.pictures(fit, node)
-    text.finding(signed.finding)
-    if pictures:
-        charts.show(pictures_chart(pictures, f"Each child's weights as a picture. {signed.finding}"), "weight-pictures")
-    elif not signed.values.empty:
-        charts.show(signed_chart(signed), "signed-weights")
-    text.caption("Blue points towards the child and orange away from it." + _cut_short(fit, node))
+    shown = features.children_shown(fit.branch)
+    spreads = branch.spreads(fit)
+    text.finding(finding := features.spreads(spreads))
+    if not spreads.empty:
+        charts.show(spreads_chart(spreads, finding), "feature-values")
+        text.caption(f"A box spans the middle half of a child's rows and its whiskers 90%; a bar is a mean.{shown}")
+
+    signed, pictures = branch.signed(fit), branch.pictures(fit)
+    text.finding(finding := features.signed(fit, signed))
+    if not signed.empty:
+        if pictures:
+            charts.show(pictures_chart(pictures, f"Each child's weights as a picture. {finding}"), "weight-pictures")
+        else:
+            charts.show(signed_chart(signed, finding), "signed-weights")
+        text.caption("Blue counts for the child and orange against. A weight's sign can differ from the mean's.")
+
+    overlap = st.expander("How alike the children are", key="similarity-open", on_change="rerun")
+    if overlap.open:
+        with overlap:
+            text.finding(finding := features.similarity(fit))
+            charts.show(heatmap(branch.similarity(fit), "Similarity", finding), "similarity")
+            text.caption(f"The cosine similarity of the classes' rows, on which the consistency term rests.{shown}")
 
 
-def values(fit: Weights, node: str) -> None:
-    if not _separates(fit, node):
-        return
-    spreads = branch.spreads(fit, node)
-    text.finding(spreads.finding)
-    charts.show(spreads_chart(spreads), "feature-values")
-    text.caption(
-        "A box spans the middle half of a child's rows and its whiskers 90%; a bar is a mean." + _cut_short(fit, node)
-    )
-
-
-def relatives(fit: Weights, node: str) -> None:
-    if not _separates(fit, node):
-        return
-    shared = branch.shared(fit, node, state.analysis().hierarchy.keep)
-    text.finding(shared.finding)
-    if not shared.values.empty:
-        charts.show(against_chance(shared, "Kept features in common"), "shared-features")
-    similar = branch.similarity(fit, node)
-    text.finding(similar.finding)
-    charts.show(heatmap(similar.values, "Similarity", similar.finding), "similarity")
-    text.caption(
-        "The cosine similarity of the classes' rows, on which the consistency term rests." + _cut_short(fit, node)
-    )
-
-
-def stability(fit: Weights, node: str) -> None:
-    if not _separates(fit, node):
-        return
+def stability(problem: Problem, node: str) -> None:
     settings = state.analysis().hierarchy
-    rankings = jobs.compute("Resampling", branch.resampled_rankings, fit.problem, settings.weighting, node)
-    if rankings is not None:
-        result = branch.stability(fit, rankings, node, settings.keep)
-        text.finding(result.finding)
-        if not result.values.empty:
-            charts.show(stability_chart(result), "stability")
+    fit = _separation(problem, node)
+    rankings = fit and jobs.compute("Resampling", branch.resampled_rankings, problem, fit.weighting, fit.node)
+    if fit and rankings is not None:
+        table = branch.stability(fit, rankings, settings.keep)
+        text.finding(finding := features.stability(table))
+        if not table.empty:
+            charts.show(stability_chart(table, finding), "stability")
             text.caption(
                 "Resamples reuse the same rows, so a fluke of those rows comes back too. "
                 "Pale bars are features that do not stand out from chance."
             )
 
 
-def routes(fit: Weights, title: str) -> mistakes.Routes | None:
-    method = method_of("hierasfc", state.analysis().hierarchy)
-    return jobs.compute(title, mistakes.routes, fit.problem, method)
+def _separation(problem: Problem, node: str) -> branch.Separation | None:
+    """The page's fit, once it is there and has something to show."""
+    fit = chosen.separation(problem, node, "Weighing the features")
+    if fit and fit.weights is None:
+        text.alert(f"{features.separated(fit, 1)} Choose another class.")
+        return None
+    return fit
 
 
-def misrouted(fit: Weights, node: str) -> None:
-    controls.scoring()
-    if found := routes(fit, "Classifying test rows"):
-        result = mistakes.misrouted(found, fit.atlas, node)
-        text.finding(result.finding)
-        if not result.values.empty:
-            charts.show(mistakes_chart(result), "misrouted-rows")
-        text.caption(scored_on(fit.problem) + _cut_short(fit, node))
+def all_classes(problem: Problem, node: str) -> None:
+    settings = state.analysis().hierarchy
+    fit = jobs.compute("Fitting every class", weights.all_weights, problem, settings.weighting, keep=problem.digest)
+    if fit is None:
+        return
+    index, node = fit.index, fit.index.inner(node)
+    _by_feature(fit, node)
 
-
-def all_classes(fit: Weights, node: str) -> None:
-    result = weights.overview(fit, node, state.analysis().hierarchy.keep)
-    text.finding(result.finding)
+    table = weights.overview(fit, node)
+    text.finding(finding := features.overview(fit, weights.classes_served(fit, settings.keep)))
 
     def choose_cell(point: dict[str, Any]) -> None:
         row, column = map(int, charts.custom_data(point)[:2])
-        state.change("label", result.keys[row])
-        state.change("hierarchy.feature", result.values.columns[column])
+        state.change("label", table.index[row])
+        state.change("hierarchy.feature", table.columns[column])
 
-    if not result.values.empty:
-        charts.show(overview_chart(result), "classes-by-features", choose_cell)
+    if not table.empty:
+        charts.show(overview_chart(table, index, finding), "classes-by-features", choose_cell)
         text.caption("The largest classes and their leading features. Click a cell to choose its class and feature.")
 
+    shared = weights.shared(fit, node, settings.keep)
+    text.finding(finding := features.shared(index, node, shared))
+    if not shared.empty:
+        charts.show(shared_chart(shared, index, finding), "shared-features")
 
-def by_feature(fit: Weights, node: str) -> None:
+
+def _by_feature(fit: weights.AllWeights, node: str) -> None:
     settings = state.analysis().hierarchy
     names = list(fit.features[fit.ranking(node)[:MOST_CHOICES]])
     if settings.feature in fit.features and settings.feature not in names:
         names.append(settings.feature)
     feature = widgets.choose("Where does this feature matter?", "hierarchy.feature", names, width=420)
-    result = weights.where_it_matters(fit, feature, settings.keep)
-    text.finding(result.finding)
-    if not result.values.empty:
-        chart = matters_chart(result)
-        charts.show(chart, "where-it-matters", lambda point: state.change("label", result.keys[point["point_index"]]))
-        text.caption(
-            "Classes where it matters for most rows come first. Small classes keep features by chance: click a bar "
-            "to check its class."
-        )
+    table = weights.where_it_matters(fit, feature, settings.keep)
+    text.finding(finding := features.where_it_matters(fit.index, feature, table))
+
+    def choose_bar(point: dict[str, Any]) -> None:
+        state.change("label", table.index[point["point_index"]])
+
+    with st.container():
+        if not table.empty:
+            charts.show(matters_chart(table, fit.index, finding), "where-it-matters", choose_bar)
+            text.caption(
+                "Classes where it matters for most rows come first. Small classes keep features by chance: click a "
+                "bar to check its class."
+            )
 
 
-def _separates(fit: Weights, node: str) -> bool:
-    if node not in fit.selector.coef_:
-        text.alert("This class has nothing to separate. Choose another.")
-    return node in fit.selector.coef_
+def scores(problem: Problem, node: str) -> None:
+    controls.scoring()
+    index, methods = (
+        hierarchy_index(problem.dataset),
+        comparison.methods_of(comparison.SCORED, state.analysis().hierarchy),
+    )
+    found = jobs.compute("Cross-validating", comparison.report_card, problem, methods, keep=problem.digest)
+    if found is None:
+        return
+    text.finding(verdicts.against_fixed_answers(found.scores))
+    text.caption(f"{verdicts.FIXED_ANSWERS} {verdicts.scored_on(problem)}")
+    text.finding(finding := verdicts.by_level(found.levels))
+    if not found.levels.empty:
+        charts.show(levels_chart(found.levels, verdicts.level_measure(found.levels), finding), "levels")
 
+    result = mistakes.misrouted(found.routes, index, index.inner(node))
+    own = verdicts.class_found(index, node, mistakes.by_class(found.routes))
+    text.finding(finding := f"{own} {verdicts.misrouted(index, result)}".strip())
+    with st.container():
+        if not result.table.empty:
+            charts.show(mistakes_chart(result.table, finding), "misrouted-rows")
+            if len(result.table) < (count := len(index.graph.succ[result.node])):
+                text.caption(f"Shown: the {len(result.table)} with most scored rows, of {count:,} children.")
 
-def _cut_short(fit: Weights, node: str) -> str:
-    count = len(fit.children(node))
-    return f" Shown are the largest of its {count} children." if count > branch.TOP_CHILDREN else ""
+    if confirmed := experiments.confirmed(problem, methods):
+        text.finding(verdicts.against_fixed_answers(confirmed))
+        text.caption(verdicts.scored_on(comparison.on_held_back(problem)))

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from mlcore.analysis.hierarchy import branch, lesson
+from mlcore.analysis.hierarchy.findings import features
 from mlcore.analysis.hierarchy.lesson import OWN, RANDOM, SHARED
+from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.analysis.hierarchy.weights import overview
 from mlcore.figures.basic import bars, lines
 from mlcore.figures.hierarchy.features import spreads_chart
@@ -22,27 +24,28 @@ def own_questions() -> None:
     with left:
         text.plain(
             f"These made-up living things have {len(fit.features)} measurements each. To name one, walk down the tree: "
-            "animal, plant or fungus? If an animal: bird, fish or mammal? HierASFC finds the measurements that answer "
-            "each question."
+            "animal, plant or fungus? If an animal: bird, fish or mammal? HierASFC (hierarchical feature selection "
+            "based on the consistency of categories) finds the measurements that answer each question."
         )
         question = f"How many of the {TRUE_PER_CLASS} best features for animals are also the best for plants?"
         options = ["None", "Some", "All"]
+        answer = {0: "None", TRUE_PER_CLASS: "All"}.get(common, "Some")
         why = "Each row of the chart is one class's question. The strong cells are the features that answer it."
-        revealed = frame.guess(question, options, options[(common > 0) + (common == TRUE_PER_CLASS)], why)
+        revealed = frame.guess(question, options, answer, why)
         if revealed:
             nodes = ["animal", *(node for node in fit.selector.coef_ if node != "animal")]
-            titled = fit.atlas.titles.__getitem__
-            node = st.selectbox("Look inside", nodes, format_func=titled, key="branch", persist_state="session")
+            titled = fit.index.titles.__getitem__
+            node = st.selectbox("Look inside", nodes, format_func=titled, **frame.control("branch", nodes[0], nodes))
     with right:
         if not revealed:
             text.finding("Every class with children asks its own question.")
-            charts.show(hierarchy_map(fit.atlas, fit.atlas.root), "planted-tree")
+            charts.show(hierarchy_map(fit.index, fit.index.root), "planted-tree")
             return
-        spreads = branch.spreads(fit, node)
-        text.finding(f"Animals and plants share {common} of their {TRUE_PER_CLASS} best features.")
-        charts.show(overview_chart(overview(fit, node, 1)), "planted-weights")
-        text.plain(spreads.finding)
-        charts.show(spreads_chart(spreads), "planted-values")
+        spreads = branch.spreads(branch.separation(lesson.planted_problem(), Weighting(), node))
+        text.finding(finding := f"Animals and plants share {common or 'none'} of their {TRUE_PER_CLASS} best features.")
+        charts.show(overview_chart(overview(fit, node), fit.index, finding), "planted-weights")
+        text.plain(finding := features.spreads(spreads))
+        charts.show(spreads_chart(spreads, finding), "planted-values")
 
 
 def one_list_or_many() -> None:
@@ -56,14 +59,15 @@ def one_list_or_many() -> None:
             "Suppose that each decision may look at only a few features. Ordinary feature selection draws up one list "
             "for the whole tree. HierASFC draws up one for each class. H-F1 is 1 when every row's path is right."
         )
-        options = [SHARED, "About the same", OWN]
+        options, answer = [SHARED, "About the same", OWN], "About the same"
+        if abs(gap) > 0.01:
+            answer = OWN if gap > 0 else SHARED
         question = f"With {TRUE_PER_CLASS} features per decision, which labels new rows better?"
         why = "One short list cannot hold what every class needs. It catches up once it is long enough."
-        revealed = frame.guess(question, options, options[1 + int(gap > 0.01) - int(gap < -0.01)], why)
+        revealed = frame.guess(question, options, answer, why)
         if revealed:
-            count = st.select_slider(
-                "Features per decision", lesson.COUNTS, TRUE_PER_CLASS, key="per-decision", persist_state="session"
-            )
+            control = frame.control("per-decision", TRUE_PER_CLASS, lesson.COUNTS)
+            count = st.select_slider("Features per decision", lesson.COUNTS, **control)
     with right:
         if revealed:
             row, shown = scores.loc[count], scores
@@ -80,7 +84,7 @@ def small_branches() -> None:
     found = jobs.compute("Planting trees", lesson.found_by_rows)
     if found is None:
         return
-    atlas, fewest = lesson.planted_weights().atlas, lesson.ROW_COUNTS[0]
+    index, fewest = lesson.planted_weights().index, lesson.ROW_COUNTS[0]
     left, right = frame.columns()
     with left:
         text.plain(
@@ -88,18 +92,19 @@ def small_branches() -> None:
             f"known, so we can count how many are found, over {lesson.DRAWS} planted trees."
         )
         options = ["At the top", "Further down"]
-        answer = options[int(found.loc[fewest].idxmin() != atlas.root)]
+        answer = "At the top" if found.loc[fewest].idxmin() == index.root else "Further down"
         revealed = frame.guess(f"With only {fewest} rows, where are most true features missed?", options, answer)
         if revealed:
-            n_rows = st.select_slider("Rows", lesson.ROW_COUNTS, key="planted-rows", persist_state="session")
+            control = frame.control("planted-rows", fewest, lesson.ROW_COUNTS)
+            n_rows = st.select_slider("Rows", lesson.ROW_COUNTS, **control)
     with right:
         if not revealed:
             text.finding("The stronger a class's colour, the more rows it has.")
-            charts.show(hierarchy_map(atlas, atlas.root), "planted-rows")
+            charts.show(hierarchy_map(index, index.root), "planted-rows")
             return
-        shares = found.loc[n_rows].rename(atlas.titles)
+        shares = found.loc[n_rows].rename(index.titles)
         finding = (
-            f"With {n_rows} rows, {found.loc[n_rows, atlas.root]:.0%} of the true features are found at the top, "
+            f"With {n_rows} rows, {found.loc[n_rows, index.root]:.0%} of the true features are found at the top, "
             f"and {shares.min():.0%} at the hardest class."
         )
         text.finding(finding)

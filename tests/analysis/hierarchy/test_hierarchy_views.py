@@ -1,133 +1,107 @@
+"""HierASFC's weights as the page shows them, with their sentences."""
+
 from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 
-from mlcore import DataError, Dataset, HierASFC, load_sample
-from mlcore.analysis.analysis import Analysis, Evaluation
-from mlcore.analysis.hierarchy import branch, comparison, lesson, mistakes
-from mlcore.analysis.hierarchy.index import atlas
-from mlcore.analysis.hierarchy.methods import FAMILY, METHODS, PAPER, method_of, problem_of, taxonomy
-from mlcore.analysis.hierarchy.settings import HierarchySettings, Weighting
-from mlcore.analysis.hierarchy.weights import marks, overview, ranked, weights, where_it_matters
-from mlcore.analysis.method import evaluate
-from mlcore.analysis.study import run_study
-from mlcore.data.hierarchy import from_edges, from_paths
-from mlcore.data.labels import Labels
+from mlcore import HierASFC, load_sample
+from mlcore.analysis.hierarchy import branch, lesson, weights
+from mlcore.analysis.hierarchy.branch import ranked, separation
+from mlcore.analysis.hierarchy.findings import features, wording
+from mlcore.analysis.hierarchy.index import explored_problem
+from mlcore.analysis.hierarchy.methods import training
+from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.export.sections.hierarchy import sections
 from mlcore.figures.hierarchy.features import ranking_chart
-from mlcore.figures.hierarchy.map import hierarchy_map
 from mlcore.samples.planted_hierarchy import planted_dag, planted_tree, true_features
-from tests.hierarchical.cases import DIAMOND, closed
-
-QUICK = Analysis(evaluation=Evaluation(folds=2))
-
-
-def dataset(graph, rows, n_features=4):
-    features = pd.DataFrame(np.random.default_rng(0).random((len(rows), n_features))).add_prefix("x")
-    return Dataset("made up", features, Labels.of(closed(graph, rows)), features.index.astype(str), hierarchy=graph)
+from tests.analysis.hierarchy import made
+from tests.analysis.hierarchy.made import QUICK
 
 
 @pytest.fixture(scope="module")
-def fit():
-    return weights(problem_of(load_sample("planted_tree"), QUICK), Weighting())
+def problem():
+    return explored_problem(load_sample("planted_tree"), QUICK)
 
 
-def test_the_views_agree_with_what_was_planted(fit):
-    planted = true_features(fit.problem.dataset.hierarchy)
-    ranking = ranked(fit, "bird", 0.1)
-    assert set(ranking.table.index[:3]) == set(planted["bird"]) and ranking.table["kept"].sum() == 4
-    assert "3 of the 3 features planted here" in ranking.caveat
-    high = fit.problem.dataset.table[list(planted["bird"])].corrwith(fit.problem.dataset.Y["owl"]).idxmax()
-    assert f"is marked by high “{high}”" in marks(fit, "owl")
-    assert where_it_matters(fit, planted["bird"][0], 0.1).keys[0] == "bird"
-    assert overview(fit, "bird", 0.1).values.loc["bird"].idxmax() in planted["bird"]
-    assert not branch.shared(fit, "bird", 3 / 40).values["shared"].any()
-    again = branch.stability(fit, branch.resampled_rankings(fit.problem, Weighting(), "bird"), "bird", 0.1).values
-    assert (again.loc[list(planted["bird"]), "kept again"] == 1).all()
+def test_the_views_agree_with_what_was_planted(problem):
+    planted = true_features(problem.dataset.hierarchy)["bird"]
+    fit, every = separation(problem, Weighting(), "bird"), weights.all_weights(problem, Weighting())
+    table = ranked(fit, 0.1)
+    assert set(table.index[:3]) == set(table.index[table["beyond chance"]]) == set(planted)
+    assert table["kept"].sum() == 4 and "3 of the 3 features planted here" in features.ranking_notes(fit, 0.1)
+    assert f"of the {problem.dataset.Y['bird'].sum():.0f} rows of “bird”" in features.ranking_notes(fit, 0.1)
+    assert weights.where_it_matters(every, planted[0], 0.1).index[0] == "bird"
+    assert weights.overview(every, "bird").loc["bird"].idxmax() in planted
+    assert "keeps no feature that" in features.shared(every.index, "bird", weights.shared(every, "bird", 3 / 40))
+    assert "None serves more than one" in features.overview(every, weights.classes_served(every, 3 / 40))
+    again = branch.stability(fit, branch.resampled_rankings(problem, Weighting(), "bird"), 0.1)
+    assert (again.loc[list(planted), "kept again"] == 1).all()
 
 
-def test_spreads_and_similarity_are_those_of_the_live_rows(fit):
-    ds, live = fit.problem.dataset, fit.problem.live
-    table, Y, spreads = ds.table.iloc[live], ds.Y.iloc[live], branch.spreads(fit, "animal").values
+@pytest.mark.parametrize("weighting", [Weighting(alpha=1), Weighting(lam=10, solver="paper")])
+def test_one_class_alone_gets_the_weights_of_the_whole_fit(weighting):
+    problem = explored_problem(planted_dag(240), QUICK)
+    data = training(problem, problem.live)
+    whole = HierASFC(problem.dataset.hierarchy, **dict(weighting)).fit(data.X, data.labels)
+    for node in ("root", "car", "amphibious"):
+        np.testing.assert_allclose(separation(problem, weighting, node).weights.coef, whole.coef_[node], atol=1e-5)
+
+
+def test_spreads_are_of_all_rows_and_similarity_of_the_training_rows(problem):
+    ds, fit = problem.dataset, separation(problem, Weighting(), "animal")
+    spreads, Y = branch.spreads(fit), ds.Y.iloc[problem.live]
     feature = spreads.index[0][0]
-    assert spreads.loc[(feature, "fish"), "median"] == pytest.approx(table.loc[Y["fish"] == 1, feature].median())
-    similarity = branch.similarity(fit, "animal").values
-    assert similarity.loc["animal", "fish"] == pytest.approx(np.sqrt(Y["fish"].sum() / Y["animal"].sum()))
+    assert spreads.loc[(feature, "fish"), "median"] == pytest.approx(ds.table[feature][ds.Y["fish"] == 1].median())
+    assert branch.similarity(fit).loc["animal", "fish"] == pytest.approx(np.sqrt(Y["fish"].sum() / Y["animal"].sum()))
 
 
-def test_the_share_and_the_learner_never_refit_the_weights(monkeypatch):
-    problem = problem_of(planted_tree(300, seed=7), QUICK)
-    method = method_of("hierasfc", HierarchySettings())
-    evaluate(problem, method, problem.splits[0])
-    monkeypatch.setattr(HierASFC, "fit", None)
-    scores = [
-        evaluate(problem, method.changed(keep=keep, learner="ridge"), problem.splits[0]).metrics for keep in (0.02, 0.1)
+@pytest.mark.parametrize(
+    ("scores", "keep", "words"),
+    [
+        ([3, 1, 0, 0], 1, "Only 2 of the 4 kept have any weight; the rest (○) came closest."),
+        ([3, 0, 0, 0], 0.5, "Only 1 of the 2 kept has any weight; the other one (○) came closest."),
+        ([3, 1, 0, 0], 0.5, "The 2 features kept hold all of the weight."),
+        ([3, 1, 0, 0], 0.25, "The one feature kept holds 75% of the weight."),
+        ([3, 1, 1e-9, 0], 0.5, "The 2 features kept hold over 99% of the weight."),
+    ],
+)
+def test_the_weight_held_is_told_by_the_features_that_have_any(problem, scores, keep, words):
+    fit = separation(problem, Weighting(), "bird")
+    solved = replace(fit.weights, scores=np.array(scores), gradients=np.zeros(4))
+    assert features.weight_held(replace(fit, features=fit.features[:4], weights=solved), keep) == words
+
+
+def test_an_only_child_and_a_class_with_nothing_to_separate():
+    graph = nx.DiGraph({"root": ["a", "b", "c"], "a": ["a1"], "b": ["b1"], "c": ["c1"]})
+    rows = [["a1"], ["a"], ["b1"]] * 20
+    problem = made.problem(graph, rows, pd.DataFrame({"f": [1.0, 0, 0] * 20, "g": 1.0}))
+    a, b, c = (separation(problem, Weighting(), node) for node in "abc")
+    assert features.separated(a, 0.5) == "Under “a”, “f” best separates one child from the other rows."
+    assert features.spreads(branch.spreads(a)) == "“f” averages 1 in “a1” and 0 in the rows in no child."
+    assert "Only one child" in features.similarity(a)
+    assert "all its 20 training rows belong to the same children" in features.separated(b, 0.5)
+    assert "no training row" in features.separated(c, 0.5)
+    assert "no feature has any weight" in features.separated(separation(problem, Weighting(lam=1e6), "a"), 0.5)
+
+
+def test_numbers_are_not_rounded_into_something_else():
+    assert [wording.percent(share) for share in (0, 0.004, 0.5, 0.996, 1)] == [
+        "0%",
+        "under 1%",
+        "50%",
+        "over 99%",
+        "100%",
     ]
-    assert scores[0]["h_f1"] < scores[1]["h_f1"]
+    assert wording.apart(2001.4, 2003.6) == ("2,001", "2,004") and wording.apart(0.12345, 0.5) == ("0.123", "0.5")
 
 
-def test_misrouted_rows_worked_out_by_hand():
-    truth = [["c"], ["c"], ["c"], ["c"], ["e"], ["c", "e"]]
-    said = [["c"], ["e"], ["a"], ["f"], ["e"], ["c", "d"]]
-    ds = dataset(DIAMOND, truth)
-    found = mistakes.Routes(taxonomy(ds), ds.labels, sparse.csc_array(closed(DIAMOND, said) == 1), {})
-    result = mistakes.misrouted(found, atlas(problem_of(ds, QUICK)), "a")
-    assert list(result.values) == ["c", "e", "(another child)", "(not sent on)", "(lost above)"]
-    assert result.values.to_numpy().tolist() == [[2, 1, 0, 1, 1], [0, 1, 1, 0, 0]]
-    assert "33% get exactly the right children, and 17% are lost" in result.finding
-
-
-@pytest.mark.parametrize("published", [False, True])
-@pytest.mark.parametrize("signal", [0, 2])
-def test_it_says_when_selection_or_alpha_does_not_help(signal, published):
-    ds = planted_tree(400, signal=signal)
-    ds = replace(ds, split=np.repeat(["train", "test"], 200)) if published else ds
-    methods = comparison.methods_of(HierarchySettings(weighting=Weighting(alpha=1e-9)), every=False)
-    result = comparison.compare(problem_of(ds, Analysis(evaluation=Evaluation(folds=3))), methods)
-    assert ("no better than chance" in result.finding) == (signal == 0)
-    assert "changes nothing here" in result.notes[1]
-
-
-def test_every_method_of_the_catalogue_and_the_paper_runs():
-    problem = FAMILY.problem(planted_dag(240), QUICK)
-    for methods in ([method.under(QUICK) for method in METHODS], PAPER.methods):
-        scores = run_study([problem], methods).complete().summary().droplevel("dataset")["h_f1"]
-        assert (scores.drop("Random features", errors="ignore") > 0.7).all()
-    with pytest.raises(DataError, match="no hierarchy"):
-        FAMILY.problem(load_sample("planted_chain"), QUICK)
-
-
-def test_classes_of_one_name_stay_apart_and_ids_are_searchable():
-    tree = atlas(problem_of(dataset(from_paths(["a/Other", "b/Other", "b/x"]), [["a/Other"], ["b/x"]]), QUICK))
-    assert [tree.titles[node] for node in ("a/Other", "b/Other", "b/x")] == ["a/Other", "b/Other", "x"]
-    terms = from_edges([("GO:1", "GO:2")], titles={"GO:1": "transport", "GO:2": "ion transport"})
-    found = atlas(problem_of(dataset(terms, [["GO:2"]]), QUICK))
-    assert found.searchable["GO:2"] == "ion transport (GO:2)"
-    assert found.search("TRANS") == ["GO:1", "GO:2"]
-    assert found.search("transport ion") == found.search("go:2") == ["GO:2"]
-
-
-@pytest.mark.parametrize("n_parents", [1, 3])
-def test_a_large_hierarchy_is_drawn_only_around_the_chosen_class(n_parents):
-    rng = np.random.default_rng(0)
-    graph = nx.DiGraph(
-        [("root", "n0")] + [(f"n{p}", f"n{i}") for i in range(1, 1500) for p in rng.integers(i, size=n_parents)]
-    )
-    classes = atlas(problem_of(dataset(graph, [[f"n{i}"] for i in range(0, 1500, 50)]), QUICK))
-    for node in ["root", "n0", "n7", "n400", "n1499"]:
-        shown = set(hierarchy_map(classes, node).table.index)
-        assert {classes.searchable[near] for near in [node, *graph.pred[node]]} <= shown
-        assert len(shown) < 200
-
-
-def test_the_cut_is_in_view_however_many_features_are_kept():
-    wide = weights(problem_of(planted_tree(200, 300), QUICK), Weighting())
-    ticks = ranking_chart(ranked(wide, "root", 0.5)).figure.layout.yaxis.ticktext
-    assert [tick.split(".")[0] for tick in ticks[-7:]] == ["⋮", "148", "149", "150", "151", "152", "153"]
+def test_the_last_kept_feature_is_in_view_however_many_are_kept():
+    fit = separation(explored_problem(planted_tree(200, 300), QUICK), Weighting(), "root")
+    ticks = ranking_chart(ranked(fit, 0.5), "").figure.layout.yaxis.ticktext
+    assert [tick.split(".")[0] for tick in ticks[-5:]] == ["⋮", "149", "150", "151", "152"]
 
 
 def test_the_lesson_shows_what_it_teaches():
@@ -135,13 +109,8 @@ def test_the_lesson_shows_what_it_teaches():
     assert scores.loc[3, lesson.OWN] > scores.loc[3, lesson.SHARED] + 0.1 and scores.loc[40].nunique() == 1
 
 
-def test_the_report_has_a_chart_per_section_and_none_for_flat_data():
+def test_the_report_has_a_chart_per_section_and_leads_with_the_chosen_class():
     found = sections(planted_dag(240), QUICK.replace(label="taxi"), False)
-    assert all(section.chart for section in found) and "Under “car”" in found[1].finding
-    assert not sections(load_sample("planted_chain"), QUICK, False)
-
-
-def test_an_id_is_found_with_or_without_its_colon():
-    graph = nx.DiGraph([("root", "GO0008150"), ("root", "GO:0003674")])
-    classes = atlas(problem_of(dataset(graph, [["GO0008150"], ["GO:0003674"]] * 5), QUICK))
-    assert classes.search("GO:0008150") == ["GO0008150"] and classes.search("go0003674") == ["GO:0003674"]
+    assert all(section.chart for section in found)
+    assert found[1].finding.startswith("“taxi” (22 rows) is marked by") and "Under “car”" in found[2].finding
+    assert not any("held-back" in section.title for section in found)

@@ -1,0 +1,81 @@
+"""The top of the page: the map, what marks the chosen class, and what separates its children."""
+
+from typing import Any
+
+import streamlit as st
+
+from mlcore.analysis.hierarchy import branch, mistakes
+from mlcore.analysis.hierarchy.findings import classes, features
+from mlcore.analysis.hierarchy.index import hierarchy_index
+from mlcore.analysis.hierarchy.marks import marks
+from mlcore.analysis.hierarchy.methods import method_of
+from mlcore.analysis.problem import Problem
+from mlcore.figures.hierarchy.features import MARKS_HEIGHT, marks_chart, ranking_chart
+from mlcore.figures.hierarchy.map import HEIGHT, hierarchy_map
+from mlcore.samples.planted_hierarchy import true_features
+from mlcore.ui import charts, jobs, state, text, widgets
+from mlcore.ui.hierarchy import controls
+
+
+def show(problem: Problem, node: str) -> None:
+    index, settings = hierarchy_index(problem.dataset), state.analysis().hierarchy
+    headline = st.container(gap="xsmall")
+    left, right = st.columns([1.1, 1], gap="medium")
+    with left:
+        _map(problem, node)
+    above, below = right.container(), right.container(gap="xsmall")
+
+    found = None
+    with above:
+        if node != index.root:
+            found = jobs.compute("Comparing the class with other rows", marks, problem, node, keep=problem.digest)
+        if found:
+            with headline:
+                text.finding(finding := classes.marked(index, found))
+                if within := classes.marked_within(index, found):
+                    text.plain(within)
+            if found.contrasts:
+                charts.show(marks_chart(found, index, finding), "marks", _look_up)
+    with below:
+        fit = separation(problem, node)
+        if fit is None:
+            return
+        finding = features.separated(fit, settings.keep)
+        if node == index.root:
+            with headline:
+                text.finding(finding)
+        else:
+            text.plain(finding)
+        if fit.weights:
+            planted = true_features(problem.dataset.hierarchy).get(fit.node, ())
+            height = HEIGHT + 60 - MARKS_HEIGHT if found and found.contrasts else HEIGHT
+            chart = ranking_chart(branch.ranked(fit, settings.keep), finding, planted, height)
+            charts.show(chart, "feature-weights", _look_up)
+            text.caption(features.ranking_notes(fit, settings.keep))
+
+
+def separation(problem: Problem, node: str, title: str = "Fitting HierASFC") -> branch.Separation | None:
+    """HierASFC at the class or, for a leaf, at its parent."""
+    inner, weighting = hierarchy_index(problem.dataset).inner(node), state.analysis().hierarchy.weighting
+    return jobs.compute(title, branch.separation, problem, weighting, inner, keep=problem.digest)
+
+
+def _map(problem: Problem, node: str) -> None:
+    index, settings = hierarchy_index(problem.dataset), state.analysis().hierarchy
+    place, shades = st.container(gap="xsmall"), {"rows": "Shade by rows", "score": "Shade by F1"}
+    widgets.segments("Shade", "hierarchy.colour", shades, label_visibility="collapsed")
+    routes = None
+    if settings.colour == "score":
+        method = method_of("hierasfc", settings)
+        routes = jobs.compute("Scoring each class", mistakes.routes, problem, method, keep=problem.digest)
+    chart = hierarchy_map(index, node, mistakes.by_class(routes)["F1"].to_dict() if routes else None)
+    with place:
+        charts.show(chart, "hierarchy", controls.choose_class)
+        if hidden := len(index.titles) - len(chart.table):
+            text.caption(classes.whereabouts(index, node, hidden))
+    controls.about_the_method()
+
+
+def _look_up(point: dict[str, Any]) -> None:
+    state.change("hierarchy.feature", charts.custom_data(point)[0])
+    state.update("tabs", lambda tabs: tabs | {"hierarchy": "All classes"})
