@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlcore.data.decisions import Reading
 from mlcore.data.errors import DataError
 from mlcore.data.frames import sparse_frame
 from mlcore.data.kinds import ColumnKind
@@ -47,7 +46,6 @@ class Dataset:
     split: np.ndarray | None = None
     notes: tuple[str, ...] = ()
     owner: str = ""
-    reading: Reading | None = None
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     schema: Schema | None = None
     uploaded: Uploaded | None = None
@@ -55,6 +53,10 @@ class Dataset:
     def __repr__(self) -> str:
         rows, labels = self.labels.shape
         return f"Dataset({self.name!r}: {rows:,} rows, {self.features.shape[1]:,} feature columns, {labels:,} labels)"
+
+    @property
+    def reading(self) -> Schema | None:
+        return self.schema
 
     @property
     def n_rows(self) -> int:
@@ -126,7 +128,7 @@ class Dataset:
     def digest(self) -> str:
         """Differs whenever anything in the dataset differs."""
         graph = self.hierarchy and (list(self.hierarchy.nodes(data="name")), list(self.hierarchy.edges))
-        plain = [each.name for each in fields(self) if each.name not in ("hierarchy", "reading", "schema", "uploaded")]
+        plain = [each.name for each in fields(self) if each.name not in ("hierarchy", "schema", "uploaded")]
         return digest([getattr(self, name) for name in plain], graph)
 
     @cached_property

@@ -34,14 +34,6 @@ class Decision(Settings):
         return dict(self.offered)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """`roles` has every column of the files, in their order."""
-
-    roles: Mapping[str, Role]
-    decisions: tuple[Decision, ...]
-
-
 def with_roles(options: ReadOptions, roles: Mapping[str, Role], changes: Mapping[str, Role]) -> ReadOptions:
     """The options under which the columns in `changes` get those roles, and the others keep theirs."""
     after = {**roles, **changes}
@@ -53,6 +45,8 @@ def with_roles(options: ReadOptions, roles: Mapping[str, Role], changes: Mapping
     fields: dict[str, Any] = {"labels": having["label"]} if "label" in touched else {}
     for option, role in (("features", "feature"), ("ignore", "ignored")):
         fields[option] = tuple(name for name in having[role] if name in changed or name in options.at(option))
+    # The reader judges a former label column afresh, since it may well give the new labels away.
+    fields["features"] = tuple(name for name in fields["features"] if roles[name] != "label")
     for role in touched & {"id", "group", "split"}:
         new = [name for name in having[role] if name in changed]
         if len(new) > 1:
@@ -64,10 +58,19 @@ def with_roles(options: ReadOptions, roles: Mapping[str, Role], changes: Mapping
 
 @dataclass
 class Log:
-    """What the steps of one reading share: the user's options, and the decisions so far."""
+    """What the steps of one reading share: the user's options, and the decisions so far.
+
+    layouts: for each file, the options that say where its table is, as they were settled or as they are to be applied.
+    expected: for new rows, the `folded` names of the columns that they should have.
+    """
 
     options: ReadOptions
     decisions: list[Decision] = field(default_factory=list)
+    layouts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    expected: frozenset[str] = frozenset()
+
+    def settle(self, file: str, **options: Any) -> None:
+        self.layouts.setdefault(file, {}).update(options)
 
     def note(
         self,
@@ -81,5 +84,5 @@ class Log:
         decision = Decision(
             text=text, option=option, value=value, offered=tuple((answers or {}).items()), doubt=doubt and unanswered
         )
-        if decision not in self.decisions:
+        if all(text != earlier.text for earlier in self.decisions):
             self.decisions.append(decision)

@@ -74,6 +74,15 @@ class Labels:
             unknown, unlabelled = _where(unknown, np.repeat(~blank, per_row)), unlabelled | blank
         return Labels(names, on, unknown, unlabelled)
 
+    def without_rows(self, unlabelled: np.ndarray) -> "Labels":
+        """The labels with these rows unlabelled."""
+        if (unlabelled == self.unlabelled).all():
+            return self
+        on, unknown = (
+            _where(cells, np.repeat(~unlabelled, np.diff(cells.indptr))) for cells in (self.on, self.unknown)
+        )
+        return Labels(self.names, on, unknown, unlabelled)
+
     def dense(self, dtype: Any = np.float64) -> np.ndarray:
         """An array of 1, 0 and NaN."""
         values = np.zeros(self.shape, dtype)

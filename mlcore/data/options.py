@@ -24,19 +24,27 @@ class ReadOptions(Settings):
         default=(), description="(text column, hub name or folder of a language model that embeds it) pairs"
     )
 
+    duplicates: bool | None = Field(default=None, description="whether rows with the same features stay in one fold")
+    shared_groups: Literal["keep_split", "drop_split"] | None = Field(
+        default=None, description="what to do with a published split that has a group on both sides"
+    )
+
+    skip_files: tuple[str, ...] | None = Field(default=None, description="files to leave out, as repeats of the others")
     sheet: str | None = Field(default=None, description="the sheet of a workbook")
     encoding: str | None = Field(default=None, max_length=40, description="the text encoding, such as shift_jis")
-    delimiter: Literal[",", ";", "\t", "|", " "] | None = Field(default=None, description="what separates the columns")
+    delimiter: Literal[",", ";", "\t", "|", " ", ""] | None = Field(
+        default=None, description="what separates the columns"
+    )
     header_row: int | None = Field(
         default=None, ge=0, le=100, description="the row of column names, from 1; 0 for none"
     )
     decimal: Literal[".", ","] | None = Field(default=None, description="the decimal mark")
     day_first: bool | None = Field(default=None, description="whether 01/02/2024 is the 1st of February")
-    total_row: bool | None = Field(default=None, description="whether the last row is a total, to leave out")
+    total_row: bool | None = Field(default=None, description="whether the table ends in totals or notes")
 
     blanks: Literal["off", "unknown"] | None = Field(default=None, description="what a blank label cell means")
     empty_rows: Literal["none", "unlabelled"] | None = Field(
-        default=None, description="what a row with no tag or tick means"
+        default=None, description="what a row with no tag or mark means"
     )
     minus_one: Literal["unknown", "off", "off_zero_unknown", "feature"] | None = Field(
         default=None, description="what −1 means in a label column that also holds 0"
@@ -55,4 +63,7 @@ class ReadOptions(Settings):
     parent_first: bool | None = Field(default=None, description="whether a table of edges gives the parent first")
     outside: Literal["keep", "drop"] | None = Field(
         default=None, description="what to do with labels not in the hierarchy"
+    )
+    drop_evidence: tuple[str, ...] | None = Field(
+        default=None, description="GAF evidence codes to leave out, such as IEA"
     )

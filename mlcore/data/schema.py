@@ -56,6 +56,7 @@ class LabelColumns(Settings):
         a hierarchy down. Several columns of tags are one pool, such as tag 1 and tag 2.
     on, off: how each indicator column writes them. blank_is_off: those in which a blank is not unknown.
     prefix: what is put before each tag to name its label, such as "colour=".
+    names: what a file of label names calls the indicator columns.
     """
 
     form: Literal["indicators", "tags", "levels"]
@@ -65,6 +66,7 @@ class LabelColumns(Settings):
     blank_is_off: tuple[str, ...] = ()
     tags: TagForm = TagForm()
     prefix: str = ""
+    names: tuple[str, ...] = ()
 
 
 class Parsing(Settings):
@@ -79,20 +81,41 @@ class Parsing(Settings):
     language_model: str | None = None
 
 
+class Link(Settings):
+    """How a table enters the dataset. `table` is its position among the tables that are left after stacking.
+
+    key, to: its id column, and the one that it matches in the table of rows. For edges, the child and the parent.
+    tags: in a long table, the column that is gathered into a list per id. verdict: one that says if each tag is on.
+    title: for edges, the column of the children's names.
+    """
+
+    table: int
+    use: Literal["rows", "joined", "edges"]
+    key: str = ""
+    to: str = ""
+    tags: str = ""
+    verdict: str = ""
+    title: str = ""
+
+
 class Schema(Settings):
     """Each column's role, kind and parsing, with the decisions that led to them.
 
     roles: every column, in the order of the files.
     reasons: why a column is not a feature, where the reader decided so, as in "it is a saved index".
-    parsing: the features that are not plain numbers with a decimal point.
+    parsing: the features that are not plain numbers. sparse: the features are one sparse matrix.
     options: the user's choices, with the reader's own filled in where they apply to the whole table.
+    layouts, links: where each file's table is, and how the tables fit together.
     """
 
     roles: dict[str, Role]
     reasons: dict[str, str] = Field(default_factory=dict)
     parsing: dict[str, Parsing] = Field(default_factory=dict)
+    sparse: bool = False
     labels: tuple[LabelColumns, ...] = ()
     options: ReadOptions = ReadOptions()
+    layouts: dict[str, dict[str, str | int | None]] = Field(default_factory=dict)
+    links: tuple[Link, ...] = ()
     decisions: tuple[Decision, ...] = ()
 
     def having(self, role: Role) -> list[str]:

@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+Mark = Literal[".", ","]
 MISSING = frozenset(
     ["", "?", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "-", "–", "—", ".", "missing", "unknown"]
     + [f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "num!", "name?", "null!")]
@@ -30,9 +34,9 @@ def is_number(cell: str) -> bool:
     return bool(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell))
 
 
-def mark_shown(cells: Iterable[str]) -> str | None:
+def mark_shown(cells: Iterable[str]) -> Mark | None:
     """The decimal mark, if some of the cells can be read with only one of the two."""
-    found = None
+    found: Mark | None = None
     for cell in cells:
         if "." in cell or "," in cell:
             point, comma = _POINT.fullmatch(cell), _COMMA.fullmatch(cell)
@@ -60,8 +64,19 @@ def _signed(cell: str) -> str:
     return re.sub(r"^([+-]?)[$€£¥₹] ?| ?[$€£¥₹]$", r"\1", cell)
 
 
-def parse(cells: pd.Series, mark: str) -> np.ndarray:
-    """Floats from bare cells, with NaN for those that are no number under this decimal mark."""
+def given(cells: pd.Series) -> pd.Series:
+    """The cells that do not say that they are missing."""
+    return cells[~cells.str.lower().isin(MISSING)]
+
+
+def parse(cells: pd.Series, mark: Mark) -> np.ndarray:
+    """Floats, with NaN for the cells that are no number under this decimal mark. True is 1 and false is 0."""
+    if mark == "." or not cells.str.contains(".", regex=False).any():
+        with suppress(pa.ArrowInvalid):  # most are plain
+            plain = cells if mark == "." else cells.str.replace(",", ".")
+            return np.asarray(pa.array(plain).cast(pa.float64()))
+    truths = cells.str.lower().map({"true": "1", "false": "0"})
+    cells = pd.Series(bare(truths.fillna(cells).tolist()), dtype="str")
     valid = cells.str.fullmatch(PATTERNS[mark]) | cells.str.fullmatch(r"[+-]?inf(inity)?", case=False)
     plain = cells.where(valid).str.replace("[, '’]" if mark == "." else "[. '’]", "", regex=True).str.replace(",", ".")
     return plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)

@@ -1,9 +1,9 @@
 """Files in, a Dataset out."""
 
+import copy
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,19 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
+from mlcore.data.schema import Link, Schema
 from mlcore.data.source import Source
+from mlcore.reading.combine.declare import declare, from_edge_table
 from mlcore.reading.combine.join import join
 from mlcore.reading.combine.stack import stack_alike
-from mlcore.reading.edge_table import as_taxonomy
+from mlcore.reading.decode.dataset import apply
 from mlcore.reading.formats.archive import is_clutter
 from mlcore.reading.formats.detect import read_parts
-from mlcore.reading.infer.assemble import assemble
-from mlcore.reading.names import SPLITS, natural, split_named
-from mlcore.reading.table import DeclaredHierarchy, Table
-from mlcore.runtime.phrases import counted, listed
+from mlcore.reading.infer.links import find_links, find_repeats
+from mlcore.reading.infer.schema import infer
+from mlcore.reading.spelling import SPLITS, natural, split_named
+from mlcore.reading.table import DeclaredHierarchy, Part, Table
+from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -32,9 +35,23 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 def read_dataset(paths: Paths, labels: Sequence[str] | None = None, **options: Any) -> Dataset:
     """Read a file, several files or a folder as one dataset.
 
-    `labels` names the label columns; without it they are inferred. `options` are the other fields of `ReadOptions`.
-    What was decided is in the result's `notes`. Raises `DataError` for input that cannot be used, and its subclass
-    `Question` for input that can be read in several ways.
+    Parameters
+    ----------
+    paths : path or iterable of paths
+    labels : sequence of str, optional
+        The label columns. Without it they are inferred.
+    **options
+        The other fields of `ReadOptions`.
+
+    Returns
+    -------
+    Dataset
+        What was decided is in its `notes` and its `schema`.
+
+    Raises
+    ------
+    DataError
+        For input that cannot be used, and its subclass `Question` for input that can be read in several ways.
     """
     try:
         chosen = ReadOptions.model_validate({"labels": (labels,) if isinstance(labels, str) else labels, **options})
@@ -66,54 +83,43 @@ def read_sources(sources: Iterable[Source], options: ReadOptions | None = None) 
     with step(0, 0.7, "parsing"):
         parts = read_parts(sources, log)
     with step(0.7, 1, "finding the labels"):
-        tables = stack_alike([part for part in parts if isinstance(part, Table)], log)
-        taxonomies = [part for part in parts if isinstance(part, DeclaredHierarchy)]
-        for table in tables[::-1]:
-            if len(tables) > 1 and (taxonomy := as_taxonomy(table, log)):
-                taxonomies.append(taxonomy)
-                tables.remove(table)
-        if not tables:
-            found = taxonomies[0]
-            raise DataError(
-                f"{found.file} lists {counted(len(found.classes), 'class', 'classes')} with "
-                f"{counted(len(found.edges), 'link')}, but no rows. Add the file that holds the data."
-            )
-        table, key = join(tables, log)
-        table = _declare(table, taxonomies, log)
-        return assemble(_title(table.file, table.split is not None), table, key, log).known_as(sources, log.options)
+        repeats = find_repeats([part for part in parts if isinstance(part, Table)], log)
+        tables = _stacked(parts, repeats, log)
+        links = find_links(tables, log)
+        table = _joined(parts, tables, links, log)
+        schema = infer(table, log)
+        schema = schema.replace(links=links, options=schema.options.replace(skip_files=repeats))
+        return apply(table, schema, _title(table)).known_as(sources, log.options)
 
 
-def _declare(table: Table, taxonomies: list[DeclaredHierarchy], log: Log) -> Table:
-    """The table with what the other files say about its labels."""
-    linked = [taxonomy for taxonomy in taxonomies if taxonomy.edges]
-    listing = [taxonomy for taxonomy in taxonomies if taxonomy.names_columns]
-    if len(linked) > 1 or len(listing) > 1:
+def read_by_schema(sources: Iterable[Source], schema: Schema) -> Dataset:
+    """Read the files that a Schema was made for, with no guessing."""
+    sources, log = list(sources), Log(schema.options.replace(decimal=None), layouts=copy.deepcopy(schema.layouts))
+    parts = read_parts(sources, log)
+    table = _joined(parts, _stacked(parts, schema.options.skip_files or (), log), schema.links, log)
+    return apply(table, schema, _title(table)).known_as(sources, schema)
+
+
+def _stacked(parts: Sequence[Part], repeats: Sequence[str], log: Log) -> list[Table]:
+    tables = stack_alike([part for part in parts if isinstance(part, Table) and part.file not in repeats], log)
+    if tables:
+        return tables
+    if found := next((part for part in parts if isinstance(part, DeclaredHierarchy)), None):
         raise DataError(
-            f"{listed(taxonomy.file for taxonomy in taxonomies)} each describe the labels. Keep one of them."
+            f"{found.file} lists {counted(len(found.classes), 'class', 'classes')} with "
+            f"{counted(len(found.edges), 'link')}, but no rows. Add the file that holds the data."
         )
-    if listing and not log.options.labels:
-        wanted, columns = set(listing[0].classes), set(table.columns)
-        if (missing := [name for name in listing[0].classes if name not in columns]) and (
-            wanted & columns or not linked
-        ):
-            raise DataError(
-                f"{listing[0].file} names labels that are not columns of {table.file}: {listed(missing)}. "
-                "Check that the files belong together."
-            )
-        if not missing:
-            overruled = (
-                ", which overrules the -C in the ARFF file" if table.labels and set(table.labels) != wanted else ""
-            )
-            log.note(f"The labels are the {counted(len(wanted), 'column')} named in {listing[0].file}{overruled}.")
-            table = replace(table, labels=tuple(name for name in table.columns if name in wanted))
-    elif table.labels and table.typed and not log.options.labels:
-        log.note(f"The labels are those that {table.file} declares.")
-    return replace(table, taxonomy=linked[0]) if linked else table
+    raise DataError("No file with rows is left to read. Add the file that holds the data.")
 
 
-def _title(file: str, is_split: bool) -> str:
-    stem = re.sub(r"\.\w+$", "", file) or file
-    return (re.sub(rf"(?i)[ ._-]*({'|'.join(SPLITS)})$", "", stem) if is_split else stem) or stem
+def _joined(parts: Sequence[Part], tables: Sequence[Table], links: Sequence[Link], log: Log) -> Table:
+    edges = [from_edge_table(tables[link.table], link) for link in links if link.use == "edges"]
+    return declare(join(tables, links, log), [*parts, *edges], log)
+
+
+def _title(table: Table) -> str:
+    stem = re.sub(r"\.\w+$", "", table.file) or table.file
+    return (stem if table.split is None else re.sub(rf"(?i)[ ._-]*({'|'.join(SPLITS)})$", "", stem)) or stem
 
 
 def _folder(path: Path) -> list[Path]:

@@ -18,7 +18,7 @@ def describe(ds: Dataset) -> str:
     """The sizes, the commonest labels, the first features, and what the reader decided."""
     profile = profile_labels(ds.labels)
     order = np.argsort(-profile.positives, kind="stable")
-    decisions = ds.reading.decisions if ds.reading else ()
+    decisions = ds.schema.decisions if ds.schema else ()
     sections = {
         ds.name: [f"{title}: {text}" for title, text in facts(ds, profile).items()] + remarks(profile),
         "Labels, by the rows they are on in": _first(
@@ -95,7 +95,7 @@ def remarks(profile: LabelProfile) -> list[str]:
 
 def roles_in_brief(ds: Dataset) -> str:
     """Which columns are not features."""
-    roles = ds.reading.roles if ds.reading else {}
+    roles = ds.schema.roles if ds.schema else {}
     titles = {"label": "Labels", "id": "Row names", "group": "Groups", "split": "Split", "ignored": "Left out"}
     having = {title: [name for name in roles if roles[name] == role] for role, title in titles.items()}
     return " ".join(f"{title}: {listed(names, 3)}." for title, names in having.items() if names)
@@ -109,9 +109,7 @@ def column_table(ds: Dataset) -> pd.DataFrame:
         kinds = dict.fromkeys(ds.sparse_names, "number")
     values = {name: f"on in {counted(n, 'row')}" for name, n in zip(ds.labels.names, ds.labels.positives, strict=True)}
     values |= {name: about for name, _, about in feature_sketch(ds, min(500, 20_000_000 // ds.n_rows))}
-    roles = (
-        ds.reading.roles if ds.reading else dict.fromkeys(ds.labels.names, "label") | dict.fromkeys(kinds, "feature")
-    )
+    roles = ds.schema.roles if ds.schema else dict.fromkeys(ds.labels.names, "label") | dict.fromkeys(kinds, "feature")
     rows = [(name, role, kinds.get(name), values.get(name)) for name, role in roles.items()]
     return pd.DataFrame(rows, columns=["Column", "Role", "Kind", "Values"], dtype="str")
 
@@ -134,7 +132,9 @@ def _values(column: pd.Series) -> str:
     cells = (values := column.to_numpy(float))[~np.isnan(values)] if kind == "number" else column.dropna()
     if not len(cells):
         return "all missing"
-    if kind == "number":
+    if kind in ("tags", "vector"):
+        about = f"{cells.list.len().mean():.3g} to a row"
+    elif kind == "number":
         about = f"{cells.min():.6g} to {cells.max():.6g}, mean {(cells / len(cells)).sum():.6g}"
     elif kind == "date":
         about = " to ".join(np.datetime_as_string(cells.agg(["min", "max"]).to_numpy(), "D"))

@@ -14,20 +14,21 @@ from scipy import sparse
 
 from mlcore.data.frames import sparse_frame
 from mlcore.data.uploaded import Uploaded
+from mlcore.reading.numbers import Mark
 
 TAG_LIST = pa.list_(pa.large_string())
-LOOK = 200
+SAMPLE = 200
 T = TypeVar("T")
 
 
-def _kept(method: Callable[["Table", str], T]) -> Callable[["Table", str], T]:
-    """Compute once per table and column."""
+def kept(function: Callable[..., T]) -> Callable[..., T]:
+    """Compute once per table and positional arguments, so that what inference has tried is not decoded again."""
 
-    @wraps(method)
-    def once(table: "Table", name: str) -> T:
-        if (key := (method.__name__, name)) not in table._known:
-            table._known[key] = method(table, name)
-        return table._known[key]
+    @wraps(function)
+    def once(table: "Table", *arguments: Any, **unkeyed: Any) -> T:
+        if (key := (function, *arguments)) not in table.known:
+            table.known[key] = function(table, *arguments, **unkeyed)
+        return table.known[key]
 
     return once
 
@@ -40,7 +41,8 @@ class DeclaredHierarchy:
     titles: what people call a class. aliases: other ids of a class. An obsolete id may stand for none.
     spelled: the rows or names spell it out, so a single top class is still a class, and not the root.
     names_columns: the classes are columns of the data file (Mulan XML).
-    ontology: keep only the classes in use and their ancestors.
+    ontology: keep only the classes in use and their ancestors. slim: it is a subset of an ontology.
+    mapped_to: the classes of the slim that was given with it.
     """
 
     file: str
@@ -52,6 +54,9 @@ class DeclaredHierarchy:
     spelled: bool = False
     names_columns: bool = False
     ontology: bool = False
+    slim: bool = False
+    mapped_to: Sequence[str] = ()
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +64,16 @@ class Table:
     """Named columns: those of `frame` and, for sparse formats, those of `matrix`.
 
     order: all column names in the file's order, where `frame` does not give it.
-    labels: the label columns, where the format says which they are.
+    labels, key: the label columns and the id column, where the format says which they are.
+    stale: the columns were filtered after the labels were declared. opaque: columns of bytes.
+    class_names: what the numbers in a column stand for; under "", those from a file of label names.
+    no_data: the column that lists, for each row, the classes below which nothing is known.
     typed: the format declares its column types, and a row without labels has none.
     numbered: the columns have only numbers for names, so another file of the set may have more of them.
     decimal: the decimal mark, where the file has shown it.
     locate: a row position → its place in the file, for messages.
-    split: train, valid or test per row. absent: rows that the label file does not mention.
+    split: train, valid or test per row.
+    attached: the columns of the file that was joined last. absent: the rows that it does not mention.
     aliases: other names for the ids in the first column.
     """
 
@@ -74,12 +83,18 @@ class Table:
     matrix_names: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     labels: tuple[str, ...] | None = None
-    taxonomy: DeclaredHierarchy | None = None
+    hierarchy: DeclaredHierarchy | None = None
+    key: str | None = None
+    stale: bool = False
+    opaque: tuple[str, ...] = ()
+    class_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    no_data: str | None = None
     typed: bool = False
     numbered: bool = False
-    decimal: str | None = None
+    decimal: Mark | None = None
     locate: Callable[[int], str] | None = None
     split: np.ndarray | None = None
+    attached: tuple[str, ...] = ()
     absent: np.ndarray | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
     origin: Uploaded | None = None
@@ -118,7 +133,7 @@ class Table:
         return set(compress(self.floats, (np.floor(head) < head).mean(axis=1) > 0.3)) if head.size else set()
 
     @cached_property
-    def _known(self) -> dict[tuple[str, str], Any]:
+    def known(self) -> dict[tuple[Any, ...], Any]:
         return {}
 
     def take(self, rows: np.ndarray) -> "Table":
@@ -136,26 +151,26 @@ class Table:
         assert self.matrix is not None
         return self.matrix[:, np.array([self.in_matrix[name] for name in names], dtype=np.intp)]
 
-    @_kept
+    @kept
     def column(self, name: str) -> pd.Series:
         if name in self.in_matrix:
             return pd.Series(self.block([name]).toarray().ravel(), name=name)
         return self.frame[name]
 
-    @_kept
+    @kept
     def text(self, name: str) -> pd.Series:
         return as_text(self.column(name))
 
-    @_kept
-    def look(self, name: str) -> list[str]:
+    @kept
+    def sample(self, name: str) -> list[str]:
         """The first filled cells, as text."""
-        for rows in (LOOK, len(self)):
-            cells = _strings(self.column(name).iloc[:rows]).drop_null()[:LOOK].to_pylist()
-            if 2 * len(cells) >= LOOK or rows >= len(self):
+        for rows in (SAMPLE, len(self)):
+            cells = _strings(self.column(name).iloc[:rows]).drop_null()[:SAMPLE].to_pylist()
+            if 2 * len(cells) >= SAMPLE or rows >= len(self):
                 break
         return cells
 
-    @_kept
+    @kept
     def coded(self, name: str) -> tuple[np.ndarray, pa.Array]:
         """Each cell's position among the distinct texts, or −1 for a blank, and those texts."""
         encoded = arrow(self.text(name)).dictionary_encode()
@@ -164,6 +179,17 @@ class Table:
     def place(self, row: int) -> str:
         """The file and line of a row."""
         return self.locate(int(row)) if self.locate else f"{self.file}, row {row + 1:,}"
+
+
+@dataclass(frozen=True)
+class NameList:
+    """A file with a label's name on each line, which the data numbers from 0."""
+
+    file: str
+    names: tuple[str, ...]
+
+
+Part = Table | DeclaredHierarchy | NameList
 
 
 def _whole(frame: pd.DataFrame, matrix: Any, names: tuple[str, ...], order: tuple[str, ...]) -> pd.DataFrame:

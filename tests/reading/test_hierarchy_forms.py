@@ -103,7 +103,7 @@ def test_labels_outside_the_hierarchy_are_listed_and_can_be_dropped():
     files = {"a.csv": TAGS, "h.csv": "parent,child\nr,b\nb,d\n"}
     kept = read(files)
     assert kept.hierarchy.has_edge("r", "c")
-    assert [d.option for d in kept.reading.decisions if d.doubt and "“c”" in d.text] == ["outside"]
+    assert [d.option for d in kept.schema.decisions if d.doubt and "“c”" in d.text] == ["outside"]
     assert read(files, outside="drop").labels.names == ("b", "d")
 
 

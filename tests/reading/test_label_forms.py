@@ -30,10 +30,10 @@ def test_rows_without_tags_are_counted_and_asked_about():
     text = "x,tags\n.1,a|b\n.2,\n.3,b\n"
     ds = read(text)
     assert tags_of(ds) == [{"a", "b"}, None, {"b"}]
-    assert [(d.option, d.text[:5]) for d in ds.reading.decisions if d.doubt] == [("empty_rows", "1 row")]
+    assert [(d.option, d.text[:5]) for d in ds.schema.decisions if d.doubt] == [("empty_rows", "1 row")]
     answered = read(text, empty_rows="none")
     assert tags_of(answered)[1] == set()
-    assert not any(decision.doubt for decision in answered.reading.decisions)
+    assert not any(decision.doubt for decision in answered.schema.decisions)
     assert tags_of(read("x,a,b\n.1,1,0\n.2,0,0\n"))[1] == set()
 
 
@@ -98,7 +98,9 @@ def test_tags_between_spaces():
 def test_a_flag_among_the_features_is_offered_but_not_taken():
     ds = read("member,x,a,b\n1,.1,1,0\n0,.2,0,1\n")
     assert (ds.labels.names, ds.feature_names) == (("a", "b"), ["member", "x"])
-    assert [list(d.answers) for d in ds.reading.decisions if d.doubt] == [[("a", "b"), ("member", "a", "b")]]
+    assert [list(d.answers) for d in ds.schema.decisions if d.option == "labels"] == [
+        [("a", "b"), ("member", "a", "b")]
+    ]
 
 
 def test_label_columns_are_known_by_their_prefix():

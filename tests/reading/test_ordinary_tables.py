@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mlcore import DataError, read_dataset
-from mlcore.reading.new_rows import read_features
+from mlcore.reading.new_rows import read_new_rows
 from tests.reading.files import read, sources, tags_of, workbook
 
 ROWS = 120
@@ -21,7 +21,7 @@ def table(*parts, **options):
 
 
 def doubts(ds):
-    return {decision.option: decision for decision in ds.reading.decisions if decision.doubt}
+    return {decision.option: decision for decision in ds.schema.decisions if decision.doubt}
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_true_and_false_are_one_feature_in_every_format():
     forms = [frame.to_csv(index=False), {"a.xlsx": workbook(data=frame)}, {"a.parquet": frame.to_parquet()}]
     for trained in map(read, forms):
         for new in forms:
-            np.testing.assert_array_equal(read_features(sources(new), trained)[0]["w0"], FLAGS["w0"])
+            np.testing.assert_array_equal(read_new_rows(sources(new), trained.schema).features["w0"], FLAGS["w0"])
 
 
 def test_files_pasted_together():

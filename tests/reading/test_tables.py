@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 
 from mlcore import DataError, read_dataset
 from mlcore.data.decisions import with_roles
@@ -9,16 +8,15 @@ from mlcore.data.errors import Question
 from mlcore.data.labels import Labels
 from mlcore.data.options import ReadOptions
 from mlcore.data.profile import profile_labels
-from mlcore.features.encoder import FeatureEncoder
-from mlcore.reading.new_rows import read_features
+from mlcore.features.encoder import FeatureEncoder, encoder_for
 from mlcore.reading.summary import describe
-from tests.reading.files import dense, random_data, read, sources, workbook
+from tests.reading.files import dense, random_data, read, workbook
 
 nan = np.nan
 
 
 def with_column(cells, name="v", sep=",", **options):
-    frame = pd.DataFrame({"x": 5, name: cells, "a": np.arange(len(cells)) % 2, "b": 1})
+    frame = pd.DataFrame({"x": 5, name: cells, "a": np.arange(len(cells)) % 2, "b": 1 - np.arange(len(cells)) % 2})
     return read(frame.to_csv(index=False, sep=sep), **options)
 
 
@@ -119,7 +117,8 @@ MIXED = (
 def test_categories_text_and_dates_become_named_numbers():
     ds = read(MIXED)
     assert list(ds.row_names) == ["u1", "u2", "u3", "u4"]
-    found = dict(zip(ds.feature_names, dense(ds.X).T, strict=True))
+    encoder = encoder_for(ds, words_only=True).fit(ds.features)
+    found = dict(zip(encoder.get_feature_names_out(), dense(encoder.transform(ds.features)).T, strict=True))
     expected = {
         "size": [1.5, nan, 3, 4],
         "colour=blue": [0, 0, 1, 0],
@@ -135,35 +134,9 @@ def test_categories_text_and_dates_become_named_numbers():
 
 
 def test_the_encoder_learns_only_from_its_rows():
-    names = FeatureEncoder().fit(read(MIXED).feature_rows(np.array([0, 2]))).get_feature_names_out()
+    names = FeatureEncoder(words_only=True).fit(read(MIXED).feature_rows(np.array([0, 2]))).get_feature_names_out()
     assert "title: goal" in names
     assert not {"colour=green", "title: vote"} & set(names)
-
-
-def test_new_rows_are_matched_by_name_and_parsed_alike():
-    ds = read(MIXED)
-    new = "day;Title;member;colour;size;id;extra\n;goal;YES;pink;2,5;n1;7\n2020-01-01;;maybe;RED;;n2;8\n"
-    features, names = read_features(sources(new), ds, ReadOptions())
-    assert list(names) == ["n1", "n2"]
-    X = dense(ds.encoder().fit(ds.features).transform(features))
-    np.testing.assert_allclose(X, [[2.5, 0, 0, 0, 1, 1, 0, 0, nan], [nan, 0, 0, 1, nan, 0, 0, 0, 2020]], atol=0.01)
-    with pytest.raises(DataError, match="lacks the feature columns “colour”"):
-        read_features(sources(new.replace("colour", "hue")), ds)
-    with pytest.raises(DataError, match="line 2, column “size”: “big” is not a number"):
-        read_features(sources(new.replace("2,5", "big")), ds)
-
-
-def test_new_rows_inherit_the_decimal_mark_and_may_be_one():
-    ds = read("x;a;b\n0,5;1;0\n1,5;0;1\n")
-    assert read_features(sources("x;y\n1.234;3\n"), ds)[0]["x"].tolist() == [1234]
-
-
-def test_new_sparse_rows():
-    ds = read({"a.txt": "0 1:1 3:2\n1 2:1\n"})
-    assert sparse.issparse(ds.features)
-    assert ds.table.to_numpy().tolist() == [[1, 0, 2], [0, 1, 0]]
-    assert read_features(sources({"b.txt": "2:5 9:1\n"}), ds)[0].toarray().tolist() == [[0, 5, 0]]
-    assert read_features(sources("x3,x2,x1\n3,2,1\n"), ds)[0].toarray().tolist() == [[1, 2, 3]]
 
 
 def recordings(name, values):
@@ -184,7 +157,7 @@ def test_a_column_that_gives_the_labels_away_becomes_the_group(values):
 def test_a_measurement_that_settles_the_labels_is_only_offered():
     ds = read(recordings("age", np.arange(20).repeat(5)).sample(frac=1, random_state=0).to_csv(index=False))
     assert (ds.feature_names, ds.groups) == (["age", "x"], None)
-    assert [d.option for d in ds.reading.decisions if d.doubt] == ["group_column"]
+    assert [d.option for d in ds.schema.decisions if d.doubt] == ["group_column"]
 
 
 def test_a_split_comes_from_file_names_or_a_column():
@@ -196,9 +169,9 @@ def test_a_split_comes_from_file_names_or_a_column():
 
 
 def test_changed_roles_are_read_back():
-    roles = read(MIXED).reading.roles
+    roles = read(MIXED).schema.roles
     changes = {"id": "feature", "title": "id", "colour": "group", "member": "label", "b": "ignored"}
-    assert read(MIXED, **dict(with_roles(ReadOptions(), roles, changes))).reading.roles == roles | changes
+    assert read(MIXED, **dict(with_roles(ReadOptions(), roles, changes))).schema.roles == roles | changes
 
 
 def test_paths_and_options(tmp_path):

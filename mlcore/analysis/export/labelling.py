@@ -14,7 +14,7 @@ from mlcore.data.errors import DataError
 from mlcore.data.limits import check
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.reading.new_rows import read_features
+from mlcore.reading.new_rows import read_new_rows, schema_of
 from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted, listed, quoted
 from mlcore.runtime.progress import step, track
@@ -66,7 +66,8 @@ def label_rows(
     """
     problem.require_features()
     with step(0, 0.1, "Reading the rows"):
-        features, names = read_features(sources, dataset, reading) if sources else _unlabelled(dataset)
+        new = read_new_rows(sources, schema_of(dataset)) if sources else None
+        features, names = (new.features, new.row_names) if new else _unlabelled(dataset)
     if not len(names):
         raise DataError("The file has no rows to label.")
     check("filled cells", 2 * len(names) * len(problem.dataset.labels.names), "The table of labels and scores")

@@ -1,6 +1,6 @@
 """Files with the same columns, one below the other."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.frames import kind_of
 from mlcore.data.uploaded import Uploaded
-from mlcore.reading.names import natural, split_named
+from mlcore.reading.spelling import folded, natural, split_named
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import counted, listed
 
@@ -22,12 +22,25 @@ def stack_alike(tables: Sequence[Table], log: Log) -> list[Table]:
     """One table for each set of columns."""
     alike: list[list[Table]] = []
     for table in tables:
-        home = next((group for group in alike if _same_columns(group[0], table)), None)
+        home = next((group for group in alike if _same_columns(group[0], respelled(table, group[0].columns))), None)
         if home is None:
             alike.append([table])
         else:
-            home.append(table)
-    return [group[0] if len(group) == 1 else _stack(group, log) for group in alike]
+            home.append(respelled(table, home[0].columns))
+    return [group[0] if len(group) == 1 else stacked(group, log) for group in alike]
+
+
+def respelled(table: Table, names: Collection[str]) -> Table:
+    """The table with these names for the columns that differ from them only in letter case or spacing."""
+    if not (renamed := _spellings(table.frame.columns, names)):
+        return table
+    order = tuple(renamed.get(name, name) for name in table.columns)
+    return replace(table, frame=table.frame.rename(columns=renamed), order=order, origin=table.uploaded)
+
+
+def _spellings(own: Collection[str], names: Collection[str]) -> dict[str, str]:
+    wanted, strangers = {folded(name): name for name in set(names).difference(own)}, set(own).difference(names)
+    return {name: wanted.pop(folded(name)) for name in sorted(strangers) if folded(name) in wanted}
 
 
 def _same_columns(first: Table, other: Table) -> bool:
@@ -38,17 +51,19 @@ def _same_columns(first: Table, other: Table) -> bool:
         lacking, having, missing = (other, first, mine - theirs) if mine - theirs else (first, other, theirs - mine)
         raise DataError(
             f"{lacking.file} lacks columns of {having.file}: {listed(sorted(missing, key=natural))}. Files that are "
-            "read together need the same columns. Rows without labels can be labelled on the Export page."
+            "read together need the same columns. Rows without labels can be labelled on the Predict page."
         )
     return False
 
 
-def _stack(tables: list[Table], log: Log) -> Table:
+def stacked(tables: list[Table], log: Log) -> Table:
+    """The columns that all the tables have, with the rows of one below those of the other."""
     first = tables[0]
     starts = np.cumsum([0, *map(len, tables)])
     limits.check("rows", starts[-1], "The upload")
     stored = [name for name in first.matrix_names if all(name in table.in_matrix for table in tables)]
-    labels, order = first.labels, first.columns
+    shared = set(first.columns).intersection(*(table.columns for table in tables))
+    labels, order = first.labels, tuple(name for name in first.columns if name in shared)
     if first.numbered:
         labels = tuple(sorted({name for table in tables for name in table.labels or ()}, key=int))
         stored = sorted({name for table in tables for name in table.columns} - set(labels), key=natural) + list(labels)
@@ -77,8 +92,8 @@ def _stack(tables: list[Table], log: Log) -> Table:
         part = int(np.searchsorted(starts, row, side="right")) - 1
         return tables[part].place(row - starts[part])
 
-    taxonomy = first.taxonomy
-    if any(t.taxonomy and taxonomy and set(t.taxonomy.edges) != set(taxonomy.edges) for t in tables):
+    hierarchy = first.hierarchy
+    if any(t.hierarchy and hierarchy and set(t.hierarchy.edges) != set(hierarchy.edges) for t in tables):
         raise DataError(
             f"{listed(t.file for t in tables)} declare different hierarchies. Check that they belong together."
         )
@@ -106,7 +121,9 @@ def _one_below_another(parts: list[Uploaded]) -> Uploaded:
 
 
 def _all_cells(parts: list[Uploaded]) -> pd.DataFrame:
-    return pd.concat([part.source.make() for part in parts], ignore_index=True)
+    first, *others = (part.source.make() for part in parts)
+    others = [cells.rename(columns=_spellings(cells.columns, first.columns)) for cells in others]
+    return pd.concat([first, *others], ignore_index=True)
 
 
 def aligned(table: Table, names: Sequence[str]) -> sparse.csr_array:

@@ -1,17 +1,25 @@
-"""gzip and zip, unpacked in memory and within the limits."""
+"""gzip, bzip2, xz and zip, unpacked in memory and within the limits."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import Any
 
 from mlcore.data import limits
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.source import Source
 
 _CLUTTER = re.compile(r"\..*|(readme|licen[sc]e)(\.\w+)?|.*\.(md|pdf|names)", re.I)
+_STREAMS: dict[bytes, tuple[str, Any]] = {
+    rb"\x1f\x8b": ("a gzip file", gzip.open),
+    rb"BZh[1-9]1AY": ("a bzip2 file", bz2.open),
+    rb"\xfd7zXZ\0": ("an xz file", lzma.open),
+}
 
 
 def is_clutter(name: str) -> bool:
@@ -28,8 +36,8 @@ def unpack(sources: Iterable[Source]) -> list[Source]:
         opened: list[Source] = []
         for source in files:
             before = sum(len(file.content) for file in opened)
-            if source.content.startswith(b"\x1f\x8b"):
-                opened.append(_gunzip(source, before))
+            if stream := next((_STREAMS[magic] for magic in _STREAMS if re.match(magic, source.content)), None):
+                opened.append(_inflated(source, before, *stream))
             elif source.content.startswith(b"PK\x03\x04") and not is_workbook(source):
                 if not (found := [file for file in members(source, before) if not is_clutter(file.name)]):
                     raise DataError(f"{source.name} holds no data file. Check that it is the right archive.")
@@ -44,9 +52,9 @@ def unpack(sources: Iterable[Source]) -> list[Source]:
 
 def is_workbook(source: Source) -> bool:
     if not source.content.startswith(b"PK\x03\x04"):
-        return False
+        return source.content.startswith(b"\xd0\xcf\x11\xe0")
     with refusing(source.name, "a zip archive or workbook"), zipfile.ZipFile(io.BytesIO(source.content)) as archive:
-        return "xl/workbook.xml" in archive.namelist()
+        return not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.isdisjoint(archive.namelist())
 
 
 def members(source: Source, before: int = 0) -> list[Source]:
@@ -67,10 +75,10 @@ def members(source: Source, before: int = 0) -> list[Source]:
     return found
 
 
-def _gunzip(source: Source, before: int) -> Source:
+def _inflated(source: Source, before: int, kind: str, opener: Any) -> Source:
     packed, unpacked = io.BytesIO(source.content), io.BytesIO()
-    with refusing(source.name, "a gzip file"), gzip.GzipFile(fileobj=packed) as stream:
+    with refusing(source.name, kind), opener(packed) as stream:
         while unpacked.write(stream.read(1 << 22)):
             limits.check_unpacked(unpacked.tell(), packed.tell(), source.name)
             limits.check("unpacked bytes", before + unpacked.tell(), source.name)
-    return Source(re.sub(r"(?i)\.gz(ip)?$", "", source.name), unpacked.getvalue())
+    return Source(re.sub(r"(?i)\.(gz|gzip|bz2|xz)$", "", source.name), unpacked.getvalue())

@@ -18,14 +18,16 @@ from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.frames import distinct
-from mlcore.reading.formats.arff_header import QUOTED, Attribute, clus_taxonomy, meka_count, parse_header, unquote
+from mlcore.reading.formats.arff_header import QUOTED, Attribute, clus_hierarchy, meka_count, parse_header, unquote
 from mlcore.reading.formats.text import lengths, lines_of, mask, numbers
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import counted, listed, quoted
 
 # A quote opens a string only at the start of a value, and % opens a comment anywhere else but inside a word.
 _STRING_OR_COMMENT = re.compile(rf"(?=['\"%])(?<![^\s,{{}}\0'\"])(?:{QUOTED}|%.*)")
-_DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+_JAVA_FIELDS = {"yy": "y", "MMMM": "B", "MMM": "b", "EEEE": "A"} | dict(
+    zip("yMdHhmsSaEZXz", "YmdHIMSfpazzZ", strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_arff(text: str, file: str, log: Log) -> Table:
     names = distinct(attribute.name for attribute in attributes)
     if renamed := [name for name, attribute in zip(names, attributes, strict=True) if name != attribute.name]:
         log.note(f"Repeated column names are numbered: {listed(renamed)}.")
-    cells, is_sparse = _cut(text[marker.end() :], text.count("\n", 0, marker.end()) + 1, len(names), file)
+    cells, is_sparse = _cut(text[marker.end() :], text.count("\n", 0, marker.end()) + 1, attributes, file)
     values, words = _convert(cells, attributes)
 
     n_rows = len(cells.starts) - 1
@@ -77,18 +79,23 @@ def read_arff(text: str, file: str, log: Log) -> Table:
         frame = pd.concat([frame, pd.DataFrame(decoded, copy=False)], axis=1)
 
     labels: tuple[str, ...] | None = None
-    taxonomy = None
+    hierarchy = None
     if tree := [j for j, attribute in enumerate(attributes) if attribute.kind == "hierarchical"]:
-        labels, taxonomy = (names[tree[-1]],), clus_taxonomy(attributes[tree[-1]].values, file)
+        labels, hierarchy = (names[tree[-1]],), clus_hierarchy(attributes[tree[-1]].values, file)
     elif 0 < abs(count := meka_count(relation)) <= len(names):
         labels = tuple(names[:count] if count > 0 else names[count:])
+    key = next((name for name, attribute in zip(names, attributes, strict=True) if attribute.kind == "key"), None)
+    stale = not tree and bool(re.search(r"-[Cc]\s.*weka\.filters", relation))
     sparse_names = tuple(plain_names) if is_sparse else ()
-    return Table(file, frame, matrix, sparse_names, tuple(names), labels, taxonomy, typed=True, locate=cells.locate)
+    return Table(
+        file, frame, matrix, sparse_names, tuple(names), labels, hierarchy, key, stale, typed=True, locate=cells.locate
+    )
 
 
-def _cut(body: str, first_line: int, width: int, file: str) -> tuple[_Cells, bool]:
+def _cut(body: str, first_line: int, attributes: list[Attribute], file: str) -> tuple[_Cells, bool]:
     """The cells of the data section, and whether any row is sparse."""
     strings: list[str] = []
+    width, first = len(attributes), int(any(each.kind == "hierarchical" for each in attributes))  # Clus counts from 1
 
     def set_aside(match: re.Match[str]) -> str:
         if match[0][0] == "%":
@@ -123,10 +130,10 @@ def _cut(body: str, first_line: int, width: int, file: str) -> tuple[_Cells, boo
     tokens = pc.ascii_trim_whitespace(pc.split_pattern(lines, separator).flatten())
     starts = np.append(0, np.cumsum(counts))
     cells = _Cells(tokens, np.arange(len(tokens)) - np.repeat(starts[:-1], counts), starts, strings, locate)
-    return (_index_sparse(cells, np.repeat(braced, counts), width), True) if braced.any() else (cells, False)
+    return (_index_sparse(cells, np.repeat(braced, counts), width, first), True) if braced.any() else (cells, False)
 
 
-def _index_sparse(cells: _Cells, paired: np.ndarray, width: int) -> _Cells:
+def _index_sparse(cells: _Cells, paired: np.ndarray, width: int, first: int) -> _Cells:
     """Split the `paired` tokens, "index value", into their column and their value."""
     where = np.flatnonzero(paired)
     pairs = pc.ascii_split_whitespace(cells.tokens.filter(paired), max_splits=1)
@@ -137,14 +144,16 @@ def _index_sparse(cells: _Cells, paired: np.ndarray, width: int) -> _Cells:
     if (lone := lengths(pairs) != 2).any():
         raise DataError(f"{place(int(lone.argmax()))}: a sparse row must be “{{index value, …}}”. Correct the row.")
     columns = cells.columns.copy()
-    columns[where] = indices = numbers(pc.list_element(pairs, 0), pa.int64(), place)
+    columns[where] = indices = numbers(pc.list_element(pairs, 0), pa.int64(), place) - first
     if (outside := (indices < 0) | (indices >= width)).any():
         i = int(outside.argmax())
-        raise DataError(f"{place(i)}: there is no attribute {indices[i]}; they run from 0 to {width - 1}.")
+        raise DataError(
+            f"{place(i)}: there is no attribute {indices[i] + first}; they run from {first} to {width + first - 1}."
+        )
     keys = np.repeat(np.arange(len(cells.starts) - 1), np.diff(cells.starts)) * width + columns
     if (np.diff(keys) <= 0).any() and not (gaps := np.diff(ordered := np.sort(keys))).all():
         row, column = divmod(ordered[gaps.argmin()], width)
-        raise DataError(f"{cells.locate(row)}: attribute {column} is given twice. Remove one of its values.")
+        raise DataError(f"{cells.locate(row)}: attribute {column + first} is given twice. Remove one of its values.")
     values = pc.list_element(pairs, 1)
     tokens = values if paired.all() else pc.replace_with_mask(cells.tokens, pa.array(paired), values)
     return _Cells(tokens, columns, cells.starts, cells.strings, cells.locate)
@@ -208,10 +217,15 @@ def _column(attribute: Attribute, floats: np.ndarray, words: list[str], dtypes: 
     strings = pa.array([words[code - 1] if code > 0 else None for code in codes.tolist()], pa.large_string())
     if attribute.kind == "hierarchical":
         return pd.arrays.ArrowExtensionArray(pc.split_pattern(strings, "@"))
-    if attribute.kind == "string":
+    if attribute.kind in ("string", "key"):
         return pd.array(strings, dtype="str")
     with refusing(f"{file}, column {quoted(attribute.name)},", "dates"):
-        java = attribute.values[0].replace("'", "") if attribute.values else "yyyy-MM-dd"
-        pattern = re.sub("|".join(_DATE_FIELDS), lambda match: _DATE_FIELDS[match[0]], java)
-        pattern = "ISO8601" if pattern.startswith("%Y-%m-%d") else pattern
+        java = attribute.values[0] if attribute.values else "yyyy-MM-dd"
+        is_iso = java.startswith("yyyy-MM-dd") and "h" not in java
+        pattern = "ISO8601" if is_iso else re.sub(r"'([^']*)'|([A-Za-z])\2*", _python_field, java)
         return pd.to_datetime(strings.to_pylist(), format=pattern, utc=True).tz_localize(None)
+
+
+def _python_field(java: re.Match[str]) -> str:
+    """Quoted text or a field of Java's SimpleDateFormat, as strptime writes it."""
+    return java[1] if java[2] is None else "%" + (_JAVA_FIELDS.get(java[0]) or _JAVA_FIELDS[java[2]])

@@ -13,13 +13,13 @@ QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)\s*(.*)", re.I)
 _VALUE = re.compile(rf"\s*+({QUOTED}|[^,]*+)\s*+(?:,|$)")
 _UNCOMMENTED = re.compile(rf"(?:{QUOTED}|[^%]|(?<=[^\s}}'\"])%)*+")
-_KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "string", "date": "date"}
+_KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "string", "date": "date", "key": "key"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """kind: number, nominal, string, date or hierarchical. values: the nominals, the classes or the date format."""
+    """kind: number, nominal, string, date, key or hierarchical. values: the nominals, classes or date format."""
 
     name: str
     kind: str
@@ -76,7 +76,7 @@ def meka_count(relation: str) -> int:
     return int(match[1]) if match else 0
 
 
-def clus_taxonomy(entries: tuple[str, ...], file: str) -> DeclaredHierarchy:
+def clus_hierarchy(entries: tuple[str, ...], file: str) -> DeclaredHierarchy:
     """Clus lists a tree as paths, and a DAG as parent/child edges that start at "root"."""
     steps = [entry.split("/") for entry in entries if entry != "root"]
     if all(len(pair) == 2 for pair in steps) and any(pair[0] == "root" for pair in steps):

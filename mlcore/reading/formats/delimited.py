@@ -17,12 +17,14 @@ from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.source import Source
 from mlcore.data.uploaded import Uploaded
-from mlcore.reading import names, numbers
-from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, headings, tidy
+from mlcore.reading import numbers
+from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, headings, names_things, tidy
+from mlcore.reading.spelling import folded
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import counted
 
-DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces", "": "nothing"}
+_NO_DELIMITER = "\x1f"
 _NULLS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
@@ -32,11 +34,10 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     limits.check_lines(text, file)
     if text.startswith("```"):
         raise DataError(f"{file}, line 1 is a code fence (```), not a row of the table. Remove the fence lines.")
-    delimiter = _delimiter(text, file, log)
-    if (widest := max(line.count(delimiter) for line in islice(_lines(text), HEAD_ROWS))) > 10 * limits.LIMITS[
-        "columns"
-    ]:
-        limits.check("columns", widest + 1, file)  # before the line is cut up; some may be inside quotes
+    delimiter = find_delimiter(text, file, log)
+    widest = max(line.count(delimiter) for line in islice(_lines(text), HEAD_ROWS))
+    if widest > 10 * limits.LIMITS["columns"]:  # before the line is cut up; some may be inside quotes
+        limits.check("columns", widest + 1, file)
     if f"{delimiter} " in next(_lines(text)) and '"' in text:
         text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])', "", text)
     records = list(islice(_records(text, delimiter, file), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))
@@ -52,6 +53,7 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     width = len(header) if any(header[usual:]) or len(header) < usual else usual
     columns = column_names(header, width or usual, log)
     first_line = records[start][0]
+    text = _with_even_end(text, delimiter, len(columns))
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         return ((line, row) for line, row in _records(text, delimiter, file) if line >= first_line)
@@ -63,14 +65,12 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     preamble = "".join(islice(_lines(text), first_line - 1))
     quotes = text.count('"', len(preamble)) if text.find('"', len(preamble)) >= 0 else 0
     if quotes % 2:  # Arrow would take the rest of the file as one cell
-        for _ in _records(text, delimiter, file, strict=True):
-            pass
+        _check_quotes(text, delimiter, file)
     if len(text) > limits.LIMITS["filled cells"]:
         limits.check("filled cells", text.count(delimiter), file)
     decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
     unchanged = text.isascii() and len(text) == len(source.content) and source.content.isascii()  # saves a copy
     content = pa.py_buffer(source.content if unchanged else text.encode())[len(preamble.encode()) :]
-    content = content[: len(content) - len(text[-1000:]) + len(text[-1000:].rstrip("\n")) + text.endswith("\n")]
     with refusing(file, "a table"):
         parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
         try:
@@ -78,15 +78,40 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
         except pa.ArrowInvalid:
             _check_widths(rows(), len(columns), file)
             cells = parse(set())
-        if ticked := {name for name in floats if _only_ones(cells[name])}:
-            cells = parse(floats - ticked)
+        if marked := {name for name in floats if _only_ones(cells[name])}:
+            cells = parse(floats - marked)
+    if quotes and any(_holds_rows(column, delimiter, len(columns)) for column in cells.columns):
+        _check_quotes(text, delimiter, file)
     limits.check("rows", cells.num_rows, file)
+    log.settle(file, decimal=decimal)
     origin = Uploaded.of(partial(_as_written, parse), cells.num_rows, headings(header, columns))
     return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate, origin=origin), log)
 
 
 def _as_written(parse: Callable[[set[str]], pa.Table]) -> pd.DataFrame:
     return parse(set()).to_pandas()
+
+
+def _with_even_end(text: str, delimiter: str, width: int) -> str:
+    """Without blank lines at the end, and with all their cells for the notes that follow a blank line there."""
+    tail = text[-2000:]
+    even = tail.rstrip("\n") + "\n" if tail.endswith("\n\n") else tail
+    if width > 2 and (notes := re.search(rf'\n(\n[^\n"{re.escape(delimiter)}]+){{1,9}}$', even)):
+        even = even[: notes.start()] + re.sub(".+", lambda note: note[0] + delimiter * (width - 1), notes[0])
+    return text if even == tail else text[:-2000] + even
+
+
+def _holds_rows(column: pa.ChunkedArray, delimiter: str, width: int) -> bool:
+    """Whether a cell could be whole rows between two stray quotes."""
+    if column.type != pa.large_string():
+        return False
+    broken = column.filter(pc.match_substring(column, "\n"))
+    return (pc.max(pc.count_substring(broken, delimiter)).as_py() or 0) >= max(width - 1, 1)
+
+
+def _check_quotes(text: str, delimiter: str, file: str) -> None:
+    for _ in _records(text, delimiter, file, strict=True):
+        pass
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -104,33 +129,35 @@ def _records(text: str, delimiter: str, file: str, strict: bool = False) -> Iter
         raise DataError(f"{file}, line {line:,}: a quote is opened and not closed. Close or remove it.") from None
 
 
-def _delimiter(text: str, file: str, log: Log) -> str:
-    """The delimiter that gives the most of the first rows one width."""
+def find_delimiter(text: str, file: str, log: Log) -> str:
+    """The delimiter that gives the most of the first rows one width. A single column has none."""
     sample = text[:1_000_000]
-    first = next(_lines(sample)).strip()
+    lines = [line.strip() for line in islice(_lines(sample), 20)]
+    first = lines[0].strip('"')
 
     def regularity(delimiter: str) -> int:
         widths = Counter(len(row) for _, row in islice(_records(sample, delimiter, file), 20))
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     found: str | None = log.options.delimiter
-    if not found and re.fullmatch(r"sep=[\t;,|]", first):
+    if found is None and re.fullmatch(r"sep=[\t;,|]", first):
         found = first[-1]
-    if not found and re.fullmatch(r"\w+", first) and (names.says_tags(first) or log.options.labels == (first,)):
-        # One column of tags: what separates them does not separate columns.
-        second = next(islice(_lines(sample), 1, None), "")
-        if second.strip() and not any(map(names.says_row_name, re.split("[\t;,|]", second))):
-            return "\t" if "\t" not in sample else ","
-    if not found:
+    elif found is None:
         candidates = [mark for mark in "\t;,|" if mark in sample] or [" " if file.endswith((".txt", ".dat")) else ","]
         found = max(candidates, key=regularity)
-    if found != "," or log.options.delimiter:
+        is_title = len(lines) < 2 or not lines[1] or any(map(names_things, lines[1].split(found)))
+        is_heading = re.fullmatch(r"\w+", first) and (names_things(first) or log.options.labels == (first,))
+        is_ragged = found not in first and 2 * regularity(found) < len(list(filter(None, lines))) - 3
+        if folded(first) in log.expected or ((is_heading or is_ragged) and not is_title):
+            found = ""
+    log.settle(file, delimiter=found)
+    if found not in (",", "") or log.options.delimiter is not None:
         choices = {mark: name.capitalize() for mark, name in DELIMITERS.items()}
         log.note(f"Columns are separated by {DELIMITERS[found]}.", "delimiter", found, choices)
-    return found
+    return found or _NO_DELIMITER
 
 
-def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) -> tuple[str | None, set[str]]:
+def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) -> tuple[numbers.Mark | None, set[str]]:
     """The decimal mark if it is known, and the columns that start with plain numbers, which Arrow can convert.
 
     Ids and tags stay text, since 007 is not 7.
@@ -139,16 +166,19 @@ def _number_columns(body: Rows, columns: list[str], delimiter: str, log: Log) ->
     as_written = {options.id_column, options.group_column, *(name for name, kind in options.kinds if kind != "number")}
     if len(options.labels or ()) == 1:
         as_written.update(options.labels or ())
+    as_written = {folded(name) for name in as_written if name}
     head = {
         name: set(cells).difference(_NULLS)
         for name, cells in zip(columns, zip(*body, strict=True), strict=False)
-        if name not in as_written and not names.says_id(name) and not names.says_tags(name)
+        if not names_things(name) and folded(name) not in as_written
     }
     decimal = options.decimal or numbers.mark_shown(cell for cells in head.values() for cell in cells)
     if decimal is None and delimiter != ";" and not any("," in cell for cells in head.values() for cell in cells):
         decimal = (
             "." if any("." in cell and numbers.is_number(cell) for cells in head.values() for cell in cells) else None
         )
+    if decimal == "," and delimiter != ";" and not options.decimal:
+        return None, set()  # "4,27" may as well be two tags
     if decimal == "," or options.decimal:
         log.note(f"The decimal mark is “{decimal}”.", "decimal", decimal, numbers.MARKS)
     fraction = rf"(?:{re.escape(decimal)}[0-9]*)?(?:[eE][+-]?[0-9]+)?" if decimal else ""

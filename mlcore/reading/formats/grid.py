@@ -1,5 +1,6 @@
 """Finding the table among the rows of a text file or a sheet."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,15 +10,25 @@ import numpy as np
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question
 from mlcore.data.frames import distinct
-from mlcore.reading import names
 from mlcore.reading.numbers import MISSING, is_number
-from mlcore.reading.table import Table
+from mlcore.reading.spelling import folded, words
+from mlcore.reading.table import Table, as_text
 from mlcore.runtime.phrases import counted, listed, quoted
 
 HEAD_ROWS = 30
-_WIDEST_LOOK = 60
+_FIRST_COLUMNS = 60
 _TOTALS = ("total", "totals", "grand total", "sum")
+_NOTE = re.compile(r"[*#]|\w+( \w+)?: ")
+_NAMING = re.compile(
+    r"id \w+|(\w+ ){0,2}(id|uuid|name|key|code|gene|item"
+    r"|tags?|labels?|genres?|topics?|class(es)?|categor(y|ies)|targets?)"
+)
 Rows = Sequence[Sequence[str]]
+
+
+def names_things(heading: str) -> bool:
+    """Whether a heading says that its cells are names, even if they are written in digits."""
+    return bool(_NAMING.fullmatch(words(heading)))
 
 
 def find_header(head: Rows, file: str, log: Log) -> tuple[list[str], int]:
@@ -28,6 +39,9 @@ def find_header(head: Rows, file: str, log: Log) -> tuple[list[str], int]:
     chosen = log.options.header_row
     if chosen and chosen > len(head):
         raise DataError(f"{file} has no row {chosen} to take the column names from. Choose another header row.")
+    named = [len(log.expected.intersection(map(folded, row))) for row in head] if log.expected else []
+    if chosen is None and any(named):
+        chosen = named.index(max(named)) + 1
     # A saved index has no name, so a blank first cell does not count against a row.
     enough = 0.7 * max(filled)
     top = next(i for i, row in enumerate(head) if filled[i] and filled[i] + (not row[0] and all(row[1:])) >= enough)
@@ -35,23 +49,34 @@ def find_header(head: Rows, file: str, log: Log) -> tuple[list[str], int]:
         header, start, text = 0, top, f"{file} has no row of column names, so its columns are numbered."
     else:
         header = start = chosen or top + 1
-        if start < len(head) and _is_caption(head[start], head[start + 1 :]):
+        if start < len(head) and not log.expected and _is_caption(head[start], head[start + 1 :]):
             start += 1
             if not chosen and len(set(head[header]) - {""}) > len(set(head[header - 1]) - {""}):
                 header += 1
         text = f"The column names of {file} are in row {header}, and its data starts in row {start + 1}."
-    if chosen is not None or (header, start) != (1, 1):
+    log.settle(file, header_row=header)
+    if log.options.header_row is not None or (header, start) != (1, 1):
         rows = {i + 1: f"Row {i + 1}: {listed(filter(None, head[i]), 3)}" for i in range(min(len(head), start + 3))}
-        log.note(text, "header_row", header, {0: "No row of names", **rows}, doubt=not header)
+        log.note(
+            text,
+            "header_row",
+            header,
+            {0: "No row of names", **rows},
+            doubt=not header and not _reads_on(head[top], head[top + 1 :]),
+        )
     return list(head[header - 1]) if header else [], start
+
+
+def _is_numeric(cell: str) -> bool:
+    return is_number(cell) or cell.replace(",", "").isdigit()
 
 
 def _numeric_columns(rows: Rows, width: int) -> list[int]:
     """Among the first columns, those that hold numbers and nothing else."""
     found = []
-    for j in range(min(width, _WIDEST_LOOK)):
+    for j in range(min(width, _FIRST_COLUMNS)):
         cells = [row[j] for row in rows[:10] if j < len(row) and row[j].lower() not in MISSING]
-        if cells and all(map(is_number, cells)):
+        if cells and all(map(_is_numeric, cells)):
             found.append(j)
     return found
 
@@ -67,14 +92,25 @@ def _is_caption(row: Sequence[str], below: Rows) -> bool:
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
     """Whether the first row is like those below it. Distinct whole numbers may well be names."""
-    if any(names.says_row_name(cell) or names.says_tags(cell) or names.says_class(cell) for cell in row[:5]):
+    if any(map(names_things, row[:5])):
         return False
     cells = [row[j] for j in _numeric_columns(below, len(row))]
     if not cells:
         return len(row) > 1 and not {cell for other in below for cell in other}.isdisjoint(filter(None, row))
-    if not row[0] or not all(is_number(cell) or cell in ("", "?") for cell in cells):
+    if not row[0] or not all(_is_numeric(cell) or cell in ("", "?") for cell in cells):
         return False
+    if _reads_on(row, below):
+        return True
     return len(set(cells)) < len(cells) or not all(map(str.isdigit, cells)) or max(map(len, cells)) == len(cells) == 1
+
+
+def _reads_on(row: Sequence[str], below: Rows) -> bool:
+    """Whether a cell is a sentence above sentences, or a code above codes of its length."""
+    for cell, *under in zip(row, *(other for other in below[:10] if len(other) == len(row)), strict=True):
+        is_code = len(cell) > 5 and {*map(len, under)} == {len(cell)} and len(set(under)) > 5 and cell.isalnum()
+        if is_code or (cell.count(" ") > 2 and " ".join(under).count(" ") > 4 * len(under)):
+            return True
+    return False
 
 
 def column_names(header: Sequence[str], width: int, log: Log) -> list[str]:
@@ -110,25 +146,42 @@ def tidy(table: Table, log: Log) -> Table:
     if not len(table):
         raise DataError(f"{table.file} has column names but no rows. Check that the file is complete.")
     unnamed = [name for j, name in enumerate(table.columns) if name == f"column {j + 1}"]
-    if empty := [name for name in unnamed if name not in table.measures and not table.look(name)]:
+    if empty := [name for name in unnamed if name not in table.measures and not table.sample(name)]:
         table = replace(table, frame=table.frame.drop(columns=empty), origin=table.uploaded)
         log.note(f"{counted(len(empty), 'empty column')} in {table.file} left out.")
-    return _without_totals(table, log)
+    return table if log.expected else _without_totals(_without_notes(table, log), log)
 
 
 def _headers(table: Table) -> np.ndarray:
     """The rows that hold the column names, as where files were pasted together."""
     rows = np.arange(len(table))
-    for name in table.columns[:_WIDEST_LOOK]:
+    for name in table.columns[:_FIRST_COLUMNS]:
         if len(rows):
             rows = rows[(table.text(name) == name).to_numpy()[rows]]
     return rows
 
 
+def _without_notes(table: Table, log: Log) -> Table:
+    """Notes below a table fill only its first column, and stand apart or begin like "Source:"."""
+    first, *others = table.columns[:_FIRST_COLUMNS] or [""]
+    if len(others) < 2 or table.dtypes[first] != "str" or len(table) < 5:
+        return table
+    tail = np.all([as_text(table.column(name).iloc[-10:]).isna() for name in others], axis=0)
+    start = len(table) - int(tail[::-1].cumprod().sum())
+    if not max(len(table) - 10, 1) < start < len(table):
+        return table
+    notes, positions = table.text(first)[start:].fillna("").tolist(), table.uploaded.positions
+    if positions[start] == positions[start - 1] + 1 and not _NOTE.match(notes[0]):
+        return table
+    drop, answers = log.options.total_row is not False, {True: "They are notes", False: "They are rows of data"}
+    log.note(f"Below the table, {'left out' if drop else 'kept'}: {listed(notes, 2)}.", "total_row", drop, answers)
+    return table.take(np.arange(start)) if drop else table
+
+
 def _without_totals(table: Table, log: Log) -> Table:
-    texts = [name for name in table.columns[:_WIDEST_LOOK] if table.dtypes[name] == "str"]
+    texts = [name for name in table.columns[:_FIRST_COLUMNS] if table.dtypes[name] == "str"]
     last = {name: str(table.column(name).iloc[-1]).strip() for name in texts}
-    said = next((name for name in texts if names.words(last[name]) in _TOTALS), None)
+    said = next((name for name in texts if words(last[name]) in _TOTALS), None)
     if said is None or len(table) < 3 or (table.text(said) == last[said]).sum() > 1:
         return table
     answers = {True: "It is a row of totals: leave it out", False: "It is a row of data"}

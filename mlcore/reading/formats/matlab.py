@@ -16,17 +16,17 @@ from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
 from mlcore.data.source import Source
 from mlcore.reading.formats.mat_file import load_variables
-from mlcore.reading.names import split_named
-from mlcore.reading.table import DeclaredHierarchy, Table
+from mlcore.reading.spelling import split_named
+from mlcore.reading.table import DeclaredHierarchy, Part, Table
 from mlcore.runtime.phrases import listed, quoted
 
 _LABELS = re.compile(r"target|label|annot|(?<![a-z])y(?![a-z])|^y(tr|te|val)", re.I)
 _Matrix = tuple[str, str, Any]  # file, variable, values
 
 
-def read_matlab(sources: list[Source], log: Log) -> list[Table | DeclaredHierarchy]:
+def read_matlab(sources: list[Source], log: Log) -> list[Part]:
     """The files are read together, since features, labels and names may each have their own."""
-    parts: list[Table | DeclaredHierarchy] = []
+    parts: list[Part] = []
     names: list[list[str]] = []
     splits: dict[str | None, list[list[_Matrix]]] = {}
     for source in sources:
@@ -36,7 +36,7 @@ def read_matlab(sources: list[Source], log: Log) -> list[Table | DeclaredHierarc
         if "data_array" in matrices and "tree" in matrices:
             parts.append(_tree_table(_dense(matrices["data_array"]), _dense(matrices["tree"]), source.name))
         elif "edgeMatrix" in matrices and isinstance(found.get("label_name"), list):
-            parts.append(_edge_taxonomy(_dense(matrices["edgeMatrix"]), distinct(found["label_name"]), source.name))
+            parts.append(_edge_hierarchy(_dense(matrices["edgeMatrix"]), distinct(found["label_name"]), source.name))
         else:
             here: dict[str | None, list[_Matrix]] = {}
             for name, values in matrices.items():
@@ -142,13 +142,13 @@ def _tree_table(data: np.ndarray, tree: np.ndarray, file: str) -> Table:
     if len(tops) == 1:
         names[tops] = "root"
     edges = [(names[parent], names[child]) for child, parent in enumerate(parents, 1) if parent]
-    taxonomy = DeclaredHierarchy(file, list(names[1:]), edges, root="root")
+    hierarchy = DeclaredHierarchy(file, list(names[1:]), edges, root="root")
     table = _features(data[:, :-1], _names([], data.shape[1] - 1, "x"), file)
     classes = pd.arrays.ArrowExtensionArray(pa.array([[name] for name in names[nodes]]))
-    return replace(table, frame=table.frame.assign(**{"class": classes}), labels=("class",), taxonomy=taxonomy)
+    return replace(table, frame=table.frame.assign(**{"class": classes}), labels=("class",), hierarchy=hierarchy)
 
 
-def _edge_taxonomy(pairs: np.ndarray, names: list[str], file: str) -> DeclaredHierarchy:
+def _edge_hierarchy(pairs: np.ndarray, names: list[str], file: str) -> DeclaredHierarchy:
     """`pairs` are (child, parent), numbered from 1."""
     if pairs.shape[1] != 2:
         raise DataError(f"{file}: “edgeMatrix” should have two columns, child and parent.")

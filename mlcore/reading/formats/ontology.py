@@ -3,21 +3,28 @@
 import io
 import re
 
+import networkx as nx
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, refusing
 from mlcore.reading.formats.text import lengths, lines_of, mask
-from mlcore.reading.table import DeclaredHierarchy, Table
-from mlcore.runtime.phrases import counted
+from mlcore.reading.table import TAG_LIST, DeclaredHierarchy, Table
+from mlcore.runtime.phrases import counted, listed
 
-# Definitions and synonyms are most of an ontology's text, and would be most of obonet's time.
+# Definitions are most of an ontology's text, and would be most of obonet's time.
 _USED = re.compile(
-    r"^(?:\[\w+\]|(?:id|name|alt_id|is_a|is_obsolete|replaced_by):.{1,1000}|relationship: part_of .{1,1000})", re.M
+    r"^(?:\[\w+\]|(?:id|name|namespace|alt_id|is_a|is_obsolete|replaced_by):.{1,1000}|relationship: part_of .{1,1000}"
+    r'|synonym: "(?:[^"\\\n]|\\.){1,1000}")',
+    re.M,
 )
-_GAF_ID, _GAF_SYMBOL, _GAF_QUALIFIER, _GAF_TERM, _GAF_SYNONYMS, _GAF_COLUMNS = 1, 2, 3, 4, 10, 15
+_GAF_FIELDS = {"gene": 1, "symbol": 2, "qualifier": 3, "term": 4, "evidence": 6, "aspect": 8, "synonyms": 10}
+_GAF_COLUMNS = 15
+_ASPECTS = {"P": "GO:0008150", "F": "GO:0003674", "C": "GO:0005575"}
+_EXPERIMENTAL = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"}
 
 
 def read_obo(text: str, file: str, log: Log) -> DeclaredHierarchy:
@@ -42,14 +49,32 @@ def read_obo(text: str, file: str, log: Log) -> DeclaredHierarchy:
         for other in about.get("alt_id", []) + [term] * (term in obsolete):
             aliases[other] = current or aliases.get(other, [])
     classes = [term for term in terms if term not in obsolete]
-    edges = [(parent, child) for child, parent in graph.edges() if child not in obsolete and parent not in obsolete]
-    log.note(f"{file} has {counted(len(classes), 'current term')}. Only is_a and part_of links are followed.")
-    titles = {term: about["name"] for term, about in terms.items() if "name" in about}
-    return DeclaredHierarchy(file, classes, edges, titles=titles, aliases=aliases, ontology=True)
+    links = [(parent, child, kind) for child, parent, kind in graph.edges if not {child, parent} & obsolete]
+    kinds = nx.DiGraph([(parent, child) for parent, child, kind in links if kind == "is_a"])
+    aspect = {term: top for top in _ASPECTS.values() if top in kinds for term in {top, *nx.descendants(kinds, top)}}
+    if all("namespace" in terms[term] for term in aspect):
+        aspect = {term: about["namespace"] for term, about in terms.items() if "namespace" in about}
+    edges = [
+        (parent, child)
+        for parent, child, kind in links
+        if kind == "is_a" or len({aspect.get(parent), aspect.get(child)} - {None}) < 2
+    ]
+    log.note(f"{file} has {counted(len(classes), 'current term')}, linked by is_a, and by part_of within an aspect.")
+    titles = {term: _unescaped(about["name"]) for term, about in terms.items() if "name" in about}
+    synonyms = {
+        term: (*(_unescaped(quoted.strip('"')) for quoted in about.get("synonym", ())), *about.get("alt_id", ()))
+        for term, about in terms.items()
+    }
+    slim = "slim" in file.lower() or bool(re.search(r"^ontology: .*(subsets/|slim)", text[:100_000], re.M))
+    return DeclaredHierarchy(file, classes, edges, None, titles, aliases, ontology=True, slim=slim, synonyms=synonyms)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: " " if match[1] in "Wtn" else match[1], text)
 
 
 def read_gaf(text: str, file: str, log: Log) -> Table:
-    """A long table of (gene, term). A gene is also known by its symbol, and by synonyms that no other gene has."""
+    """A row per gene, with its terms. A gene is also known by its symbol, and by synonyms that no other gene has."""
     lines, positions = lines_of(text.replace("\t\n", "\t.\n"), file)
     rows = ~mask(pc.starts_with(lines, "!"))
     fields, positions = pc.split_pattern(lines.filter(rows), "\t"), positions[rows]
@@ -60,19 +85,39 @@ def read_gaf(text: str, file: str, log: Log) -> Table:
             f"{file}, line {positions[short][0] + 1:,} has {counted(lengths(fields)[short][0], 'column')}, but GAF has "
             f"at least {_GAF_COLUMNS}, separated by tabs. Complete or remove the line."
         )
-    gene, symbol, qualifier, term, synonyms = (
-        pd.Series(pc.list_element(fields, j), dtype="str").str.strip()
-        for j in (_GAF_ID, _GAF_SYMBOL, _GAF_QUALIFIER, _GAF_TERM, _GAF_SYNONYMS)
+    gaf = pd.DataFrame(
+        {name: pd.Series(pc.list_element(fields, j), dtype="str").str.strip() for name, j in _GAF_FIELDS.items()}
     )
-    negated = qualifier.str.contains(r"(?:^|\|)NOT(?:\||$)", case=False)
+    aliases: dict[str, str] = {}
+    for other in ("synonyms", "symbol"):
+        pairs = gaf[[other, "gene"]].drop_duplicates()
+        pairs = pairs.assign(**{other: pairs[other].str.split("|")}).explode(other).drop_duplicates()
+        aliases |= dict(pairs.drop_duplicates(other, keep=False).to_numpy())
+    negated = gaf["qualifier"].str.contains(r"(?:^|\|)NOT(?:\||$)", case=False)
     if negated.any():
         log.note(f"{counted(negated.sum(), 'NOT annotation')} in {file} left out.")
-    aliases: dict[str, str] = {}
-    for other in (synonyms, symbol):
-        pairs = pd.DataFrame({"alias": other, "gene": gene}).drop_duplicates()
-        pairs = pairs.assign(alias=pairs["alias"].str.split("|")).explode("alias").drop_duplicates()
-        aliases |= dict(pairs.drop_duplicates("alias", keep=False).to_numpy())
-    frame = pd.DataFrame({"gene id": gene, "GO term": term.mask(negated)})
-    return Table(
-        file, frame, labels=("GO term",), aliases=aliases, locate=lambda row: f"{file}, line {positions[row] + 1:,}"
-    )
+    gaf = gaf[~negated].assign(used=~gaf["evidence"].isin(["ND", *_dropped_evidence(gaf["evidence"], file, log)]))
+    # The products of one gene may each have an id. Its symbol then stands for all of them.
+    shared = gaf[(gaf.groupby("symbol")["gene"].transform("nunique") > 1) & (gaf["symbol"] != "")]
+    gaf = pd.concat([gaf, shared.assign(gene=shared["symbol"])], ignore_index=True)
+    silent = gaf[~gaf.groupby(["gene", "aspect"])["used"].transform("any") & gaf["aspect"].isin(list(_ASPECTS))]
+    genes = gaf["gene"].unique()
+
+    def per_gene(cells: pd.Series) -> pd.api.extensions.ExtensionArray:
+        found = cells.astype(object).groupby(gaf["gene"]).unique()
+        return pd.arrays.ArrowExtensionArray(pa.array(map(found.to_dict().get, genes), TAG_LIST))
+
+    terms, no_data = per_gene(gaf["term"][gaf["used"]]), per_gene(silent["aspect"].map(_ASPECTS))
+    frame = pd.DataFrame({"gene id": genes, "GO term": terms, "no data": no_data})
+    return Table(file, frame, labels=("GO term",), key="gene id", no_data="no data", aliases=aliases)
+
+
+def _dropped_evidence(evidence: pd.Series, file: str, log: Log) -> tuple[str, ...]:
+    dropped = tuple(code.upper() for code in log.options.drop_evidence or ())
+    inferred = tuple(sorted(set(evidence.unique()) - _EXPERIMENTAL - {"ND"}))
+    answers = {inferred: "Use experimental evidence only", ("IEA",): "Leave out electronic annotations (IEA)"}
+    count = counted(evidence.isin(dropped).sum(), "annotation")
+    fate = f"{count} with the evidence {listed(dropped)} left out" if dropped else "Every kind of evidence is used"
+    text = f"{fate}. Where {file} then has no data (ND) on an aspect of a gene, its terms are unknown."
+    log.note(text, "drop_evidence", dropped, {dropped: "Leave these out"} | answers | {(): "Use all evidence"})
+    return dropped

@@ -1,20 +1,20 @@
 """Bytes as text, and text as arrays of tokens."""
 
 import io
-import logging
+import re
 import unicodedata
 from collections.abc import Callable
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from bs4.dammit import UnicodeDammit
 
 from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question
 from mlcore.data.source import Source
-from mlcore.runtime.phrases import quoted
+from mlcore.runtime.phrases import listed, quoted
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -27,27 +27,36 @@ ENCODINGS = {
     "euc-kr": "Korean (EUC-KR)",
     "utf-16le": "UTF-16",
 }
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # its one warning is a Question here
+
+
+def encoding_of(content: bytes) -> str:
+    found = chardet.detect(content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return "utf-8" if found in (None, "ascii") else found.lower()
 
 
 def decode(source: Source, log: Log) -> str:
     """The file's text, with \\n for every line end."""
-    chosen = log.options.encoding
-    decoded = UnicodeDammit(source.content, [chosen] if chosen else [], user_encodings=["utf-8", "windows-1252"])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    file, encoding = source.name, log.options.encoding or encoding_of(source.content)
+    try:
+        text = source.content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        question = f"{file} is binary, damaged, or text in another encoding than {encoding}. Which does it have?"
+        raise Question(question, "encoding", ENCODINGS) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise DataError(
-            f"{source.name}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
+            f"{file}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
             "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
         )
-    if decoded.contains_replacement_characters:
-        question = f"{source.name} is binary, damaged, or text in an unusual encoding. Which encoding does it have?"
-        raise Question(question, "encoding", ENCODINGS)
     if not text or text.isspace():
-        raise DataError(f"{source.name} is empty. Save or download it again.")
-    if chosen or encoding != "utf-8":
-        log.note(f"The text is read as {encoding}.", "encoding", encoding, ENCODINGS)
+        raise DataError(f"{file} is empty. Save or download it again.")
+    log.settle(file, encoding=encoding)
+    if log.options.encoding or not encoding.startswith("utf-8"):
+        odd = re.search(r"[^\0-\x7f]", text)
+        words = re.findall(r"[^,;\t\r\n]+", text[max(odd.start() - 20, 0) : odd.start() + 60]) if odd else []
+        shown = f", which gives {listed([word for word in words if not word.isascii()][:2])}" if odd else ""
+        answers = {encoding: ENCODINGS.get(encoding, encoding)} | ENCODINGS
+        log.note(f"{file} is read as {encoding}{shown}.", "encoding", encoding, answers, not encoding.startswith("utf"))
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return unicodedata.normalize("NFC", text)
 

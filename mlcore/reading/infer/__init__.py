@@ -1,1 +1,1 @@
-"""What each column is for."""
+"""All guessing: from tables and the choices of the user to a Schema, with its decisions and questions."""

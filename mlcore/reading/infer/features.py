@@ -1,171 +1,130 @@
-"""Feature columns as numbers, categories, text or dates. The dtype carries the kind from here on."""
-
-from collections.abc import Mapping, Sequence
-from typing import Any
+"""The kind of each feature column, and how its cells are written."""
 
 import numpy as np
 import pandas as pd
 
-from mlcore.data.dataset import Features
 from mlcore.data.decisions import Log
-from mlcore.data.errors import DataError, Question
-from mlcore.data.frames import kind_of, sparse_frame
+from mlcore.data.errors import Question
+from mlcore.data.frames import kind_of
 from mlcore.data.kinds import Kind
-from mlcore.reading import looks, numbers
-from mlcore.reading.names import folded, says_tags
-from mlcore.reading.table import Table, is_list
-from mlcore.runtime.phrases import counted, listed, quoted
+from mlcore.data.schema import Parsing
+from mlcore.reading import numbers
+from mlcore.reading.decode.features import SHORT_DATE, read_column
+from mlcore.reading.infer import appearance, hints
+from mlcore.reading.infer.tags import lists_tags, sampled_items, tag_form
+from mlcore.reading.table import Table
+from mlcore.runtime.phrases import quoted
 
 _DAY_FIRST = {True: "01/02/2024 is the 1st of February", False: "01/02/2024 is January 2nd"}
-_TRUTH = {"true": "1", "false": "0"}  # as workbooks, Parquet and JSON give them
+_MOST_VALUES = 2000
 
 
-def read_columns(table: Table, names: Sequence[str], kinds: Mapping[str, Kind], log: Log) -> Features:
-    """These columns as features, of the given `kinds` or else the kind that each looks like."""
-    stored = [name for name in names if name in table.in_matrix and kinds.get(name, "number") == "number"]
-    matrix = table.block(stored) if stored else None
-    if matrix is not None and np.isinf(matrix.data).any():
-        name = stored[matrix.indices[np.isinf(matrix.data).argmax()]]
-        raise _infinite(table, name, table.column(name).to_numpy())
-    if matrix is not None and len(stored) == len(names):
-        return matrix
-    has = {name: kind_of(table.dtypes[name]) for name in names if name in table.dtypes}
-    plain = [name for name, kind in has.items() if kind not in ("text", "tags") and kinds.get(name, kind) == kind]
-    for name in plain:
-        if name in table.floats and np.isinf(table.floats[name]).any():
-            raise _infinite(table, name, table.floats[name])
-    done = {*plain, *stored}
-    others = {name: _typed(table, name, kinds.get(name), log) for name in names if name not in done}
-    parts = [table.frame[plain]] + [pd.DataFrame(others, copy=False)] * bool(others)
-    if matrix is not None:
-        parts.append(sparse_frame(matrix, stored))
-    return pd.concat(parts, axis=1)[list(names)] if len(parts) > 1 else parts[0]
-
-
-def note_kinds(features: Features, log: Log) -> None:
-    """Say which columns are not plain numbers, and what becomes of missing values."""
-    if not isinstance(features, pd.DataFrame):
-        return
-    kinds = {name: kind_of(dtype) for name, dtype in features.dtypes.items()}
-    fates = {"category": "Categories, one feature per value", "text": "Text, one feature per word", "date": "Dates"}
-    for kind, fate in fates.items():
-        if found := [name for name in kinds if kinds[name] == kind]:
-            log.note(f"{fate}: {listed(found)}.")
-    if missing := np.count_nonzero(np.isnan(features.loc[:, features.dtypes == np.float64].to_numpy(float))):
-        log.note(f"{counted(missing, 'missing number')} will be filled in from the training rows of each fold.")
-
-
-def _typed(table: Table, name: str, kind: Kind | None, log: Log) -> pd.Series:
-    is_free = kind is None
-    kind = kind or _likely_kind(table, name)
-    if kind == "text":
-        return table.text(name)
-    codes, distinct = table.coded(name)
-    values = distinct.to_pylist()
-    if kind == "category":
-        return _category(codes, values)
-    cells = pd.Series(values, dtype="str")
-    cells = cells[~cells.str.lower().isin(numbers.MISSING)]
-    if kind == "number":
-        cells = cells.str.lower().map(_TRUTH).fillna(cells).astype("str")
-    parsed = (_dates if kind == "date" else _numbers)(cells, table, name, log)
-    if len(unread := cells[pd.isna(parsed)]):
-        if is_free and len(cells) <= 8 and not cells.str.contains("[.,/-]").any():
-            return _category(codes, values)  # 1, 2, 3, "4+"
-        _settle_unread(table, name, kind, unread, int((codes == unread.index[0]).argmax()), log)
-    typed = pd.Series(parsed, cells.index).reindex(codes).to_numpy()
-    if kind == "number" and np.isinf(typed).any():
-        raise _infinite(table, name, typed)
-    return pd.Series(typed)
-
-
-def _likely_kind(table: Table, name: str) -> Kind:
-    look = table.look(name)
-    if is_list(table.column(name)) or looks.like_lists(look):
-        return "text"
-    if looks.like_dates(look):
-        return "date"
-    if not table.typed and (looks.like_numbers(look) or {*map(str.lower, look)} <= {*numbers.MISSING, *_TRUTH}):
-        return "number"
-    return "text" if looks.like_prose(look) else "category"
-
-
-def _category(codes: np.ndarray, values: list[str]) -> pd.Series:
-    """Spellings that differ only in case or spacing are one category. "None" and "NA" may be real ones."""
-    first: dict[str, str] = {}
-    spelled = [None if value == "?" else first.setdefault(folded(value), value) for value in values]
-    return pd.Series(pd.Categorical(pd.array(spelled, dtype="str")).take(codes, allow_fill=True))
-
-
-def _numbers(cells: pd.Series, table: Table, name: str, log: Log) -> np.ndarray:
-    cells = pd.Series(numbers.bare(cells.tolist()), dtype="str")
-    if log.options.decimal:
-        return numbers.parse(cells, log.options.decimal)
-    point, comma = numbers.parse(cells, "."), numbers.parse(cells, ",")
-    if np.array_equal(point, comma, equal_nan=True):
-        return point
-    lead = np.isnan(comma).sum() - np.isnan(point).sum()
-    mark = ("." if lead > 0 else ",") if lead else table.decimal or _mark_elsewhere(table)
-    if mark is None:
-        example = cells[cells.str.contains("[.,]")].iloc[0]
-        question = f"{table.file}, column {quoted(name)} has numbers like {quoted(example)}. Which is the decimal mark?"
-        raise Question(question, "decimal", numbers.MARKS)
-    if mark == "," or cells.str.contains(",").any():
-        log.note(f"The decimal mark is “{mark}”.", "decimal", mark, numbers.MARKS)
-    return point if mark == "." else comma
-
-
-def _mark_elsewhere(table: Table) -> str | None:
-    texts = (table.look(name) for name, dtype in table.dtypes.items() if dtype == "str" and not says_tags(name))
-    return numbers.mark_shown(cell for cells in texts for cell in numbers.bare(cells))
-
-
-def _dates(cells: pd.Series, table: Table, name: str, log: Log) -> np.ndarray:
-    day_first = log.options.day_first
-    short = cells.str.match(looks.SHORT_DATE)
-    if short.any():
-        first, second = cells[short].str.extract(r"([0-9]+).([0-9]+)").astype(int).max() > 12
-        if day_first is None and first == second:
-            question = (
-                f"{table.file}, column {quoted(name)} has dates like {quoted(cells[short].iloc[0])}. Which is the day?"
-            )
-            raise Question(question, "day_first", _DAY_FIRST)
-        day_first = bool(first) if day_first is None else day_first
-        log.note(f"Dates have the {'day' if day_first else 'month'} first.", "day_first", day_first, _DAY_FIRST)
-    dates = _parse_dates(cells, format="ISO8601")
-    worded = np.isnat(dates) & ~short.to_numpy()
-    worded[worded] = [bool(looks.DATE.fullmatch(cell)) for cell in cells[worded]]
-    dates[worded] = _parse_dates(cells[worded], format="mixed")
-    dates[short.to_numpy()] = _parse_dates(cells[short], format="mixed", dayfirst=bool(day_first))
-    return dates
-
-
-def _parse_dates(cells: pd.Series, **how: Any) -> np.ndarray:
-    parsed = pd.to_datetime(cells, errors="coerce", utc=True, **how)
-    return parsed.dt.tz_localize(None).to_numpy("datetime64[s]", copy=True)
-
-
-def _settle_unread(table: Table, name: str, kind: Kind, unread: pd.Series, row: int, log: Log) -> None:
-    """Cells that do not fit their column are missing, but only once the user has named its kind."""
-    kinds = dict(log.options.kinds)
-    if kinds.get(name) == kind:
-        log.note(f"In {quoted(name)}, what is not a {kind} counts as missing: {listed(unread)}.")
-        return
+def find_parsing(table: Table, name: str, log: Log) -> Parsing:
+    """How to read a column. Cells that do not fit are missing only once the user has named its kind."""
+    kinds, model = dict(log.options.kinds), dict(log.options.language_models).get(name)
+    kind = kinds.get(name) or ("text" if model else _likely_kind(table, name))
+    how = (
+        _parsing(table, name, kind, log).replace(language_model=model)
+        if model and kind == "text"
+        else _parsing(table, name, kind, log)
+    )
+    if name in kinds or kind not in ("number", "date") or table.dtypes[name] != "str":
+        return how
+    column, unread = read_column(table, name, how)
+    if not unread.any():
+        return how
+    few = table.coded(name)[1][:9].to_pylist()
+    if unread.sum() > column.count() or (len(few) <= 8 and not set(".,/-").intersection("".join(few))):
+        return _parsing(table, name, "category", log)  # 1, 2, 3, "4+"
     meanings = {
         kind: f"It holds {kind}s, and such cells are missing",
         "category": "It holds categories",
         "text": "It holds text",
     }
+    row = int(unread.argmax())
     raise Question(
-        f"{table.place(row)}, column {quoted(name)}: {quoted(unread.iloc[0])} is not a {kind}. "
+        f"{table.place(row)}, column {quoted(name)}: {quoted(table.text(name)[row])} is not a {kind}. "
         "Correct the cell, or say what the column holds.",
         "kinds",
         {tuple({**kinds, name: choice}.items()): meaning for choice, meaning in meanings.items()},
     )
 
 
-def _infinite(table: Table, name: str, values: np.ndarray) -> DataError:
-    row = int(np.isinf(values).argmax())
-    return DataError(
-        f"{table.place(row)}, column {quoted(name)}: the value is infinite. Give it a finite value, or leave it blank."
+def _likely_kind(table: Table, name: str) -> Kind:
+    if (own := kind_of(table.dtypes[name])) in ("category", "date"):
+        return own
+    cells = table.sample(name)
+    if lists_tags(table, name):
+        form = tag_form(table, name, hints.says_tags(name))
+        lists = sampled_items(table, name, form)
+        is_even = len({*map(len, lists)}) == 1 and len(lists[0]) > 1 and form.shape != "flags"
+        return "vector" if is_even and form.syntax != "joined" and appearance.like_numbers(lists[0]) else "tags"
+    if appearance.like_dates(cells):
+        return "date"
+    is_number = appearance.like_numbers(cells) or {*map(str.lower, cells)} <= {*numbers.MISSING, "true", "false"}
+    if is_number and not table.typed and not hints.says_id(name):
+        return "number"
+    return "text" if appearance.like_prose(cells) or 10 <= len(set(cells)) > 0.8 * len(cells) else "category"
+
+
+def _parsing(table: Table, name: str, kind: Kind, log: Log) -> Parsing:
+    if kind == "number":
+        return Parsing(decimal=decimal_mark(table, name, log))
+    if kind == "date":
+        return Parsing(kind=kind, day_first=day_first(table, name, log))
+    if kind == "category":
+        column = table.column(name)
+        counted = (
+            column.dtype.categories
+            if column.dtype == "category"
+            else read_column(table, name, Parsing(kind=kind))[0].value_counts().index
+        )
+        return Parsing(kind=kind, values=tuple(counted[:_MOST_VALUES]))
+    if kind == "text":
+        return Parsing(kind=kind)
+    form = tag_form(table, name, hints.says_tags(name) or name in dict(log.options.kinds))
+    if kind == "tags":
+        return Parsing(kind=kind, tags=form)
+    return Parsing(kind=kind, size=max(map(len, sampled_items(table, name, form)), default=1))
+
+
+def decimal_mark(table: Table, name: str, log: Log, settled: numbers.Mark | None = None) -> numbers.Mark:
+    """The mark under which more cells are numbers. If both do, the one that is `settled` or that the file shows."""
+    cells = numbers.given(pd.Series(table.coded(name)[1][:5000], dtype="str"))
+    point, comma = numbers.parse(cells, "."), numbers.parse(cells, ",")
+    if log.options.decimal or np.array_equal(point, comma, equal_nan=True):
+        return log.options.decimal or settled or table.decimal or "."
+    if lead := np.isnan(comma).sum() - np.isnan(point).sum():
+        settled = "." if lead > 0 else ","
+    others = (
+        table.sample(other) for other, dtype in table.dtypes.items() if dtype == "str" and not hints.says_tags(other)
     )
+    mark = settled or table.decimal or numbers.mark_shown(cell for cells in others for cell in numbers.bare(cells))
+    if mark is None:
+        example = quoted(cells[cells.str.contains("[.,]")].iloc[0])
+        question = f"{table.file}, column {quoted(name)} has numbers like {example}. Which is the decimal mark?"
+        raise Question(question, "decimal", numbers.MARKS)
+    if mark == "," or cells.str.contains(",").any():
+        log.note(f"The decimal mark is “{mark}”.", "decimal", mark, numbers.MARKS)
+    return mark
+
+
+def day_first(table: Table, name: str, log: Log, settled: bool | None = None) -> bool | None:
+    """Whether the day comes first: as the user says, as the cells show, or as is `settled`."""
+    cells = pd.Series(table.coded(name)[1] if table.dtypes.get(name) == "str" else [], dtype="str")
+    if (short := cells[cells.str.match(SHORT_DATE)]).empty:
+        return settled if log.options.day_first is None else log.options.day_first
+    first, second = short.str.extract(r"([0-9]+).([0-9]+)").astype(int).max() > 12
+    found = next(
+        (
+            each
+            for each in (log.options.day_first, None if first == second else bool(first), settled)
+            if each is not None
+        ),
+        None,
+    )
+    if found is None:
+        question = f"{table.file}, column {quoted(name)} has dates like {quoted(short.iloc[0])}. Which is the day?"
+        raise Question(question, "day_first", _DAY_FIRST)
+    log.note(f"Dates have the {'day' if found else 'month'} first.", "day_first", found, _DAY_FIRST)
+    return found

@@ -1,124 +1,111 @@
-"""Columns that would leak the labels across folds: ids that repeat, and whatever gives the labels away."""
+"""Rows that belong in one fold: those of one subject or recording, and those that repeat each other."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from mlcore.data.decisions import Log
+from mlcore.data.errors import Question
 from mlcore.data.labels import Labels
 from mlcore.data.profile import fingerprints
-from mlcore.reading import names
-from mlcore.reading.infer.rows import is_key
-from mlcore.reading.table import LOOK, Table
-from mlcore.runtime.phrases import listed, quoted
+from mlcore.data.schema import Parsing
+from mlcore.reading.decode.dataset import first_twins
+from mlcore.reading.infer import hints
+from mlcore.reading.infer.appearance import is_key, like_codes, like_prose
+from mlcore.reading.infer.leaks import settles
+from mlcore.reading.table import SAMPLE, Table
+from mlcore.runtime.phrases import counted, quoted
 
 FEWEST_GROUPS = 10
-_FEWEST_ROWS = 20
-_PIECES = re.compile("[|;,+]")
+TELLING, SHARED = "rows that share it have the same labels", "it is an id that several rows share"
 
 
-def find_copies(table: Table, free: Sequence[str], labels: Labels, log: Log) -> list[str]:
-    """Columns made from the labels: their names, their count, a code for them, or a label again as 1s and 0s."""
+def find_group(table: Table, free: Sequence[str], labels: Labels, log: Log) -> tuple[str, dict[str, str], list[str]]:
+    """The column to group by, the columns that are then no features with the reasons, and those that may be groups."""
     known = np.flatnonzero(~labels.unlabelled)
-    rows = known[:: len(known) // LOOK + 1]  # spread out, since the file may be sorted by label
-    if table.typed or len(rows) < _FEWEST_ROWS:
-        return []
-    on = labels.on[rows].toarray()
-    counts = on.sum(axis=1)
-    position = {names.words(name): j for j, name in enumerate(labels.names)}
-    label_sets = fingerprints(labels.on[rows])
-
-    def is_copy(name: str) -> bool:
-        if names.mentions_labels(name):  # label_code, n_tags
-            codes = pd.factorize(table.column(name).iloc[rows].astype(str))[0]
-            if 0 < codes.max() < len(rows) / 4 and any(_matches(codes, fact) for fact in (label_sets, counts)):
-                return True
-        if name in table.floats:
-            said = names.words(name)
-            j = position.get(said, position.get(said.partition(" ")[2]))
-            values = table.floats[name][rows]
-            return np.ptp(values) > 0 and np.array_equal(values, counts if j is None else on[:, j])
-        if not any(names.words(_PIECES.split(cell)[0]) in position for cell in table.look(name)[:5]):
-            return False
-        cells = zip(on, table.text(name).iloc[rows], strict=True)
-        pieces = [(row, piece) for row, cell in cells if isinstance(cell, str) for piece in _PIECES.split(cell)]
-        named = [row[position[said]] for row, piece in pieces if (said := names.words(piece)) in position]
-        return len(named) >= max(0.9 * len(pieces), _FEWEST_ROWS / 2) and bool(np.mean(named) > 0.95)
-
-    copies = [name for name in free if name not in table.measures and name not in table.in_matrix and is_copy(name)]
-    if copies:
-        log.note(f"Left out, as made from the labels: {listed(copies)}.")
-    return copies
-
-
-def find_groups(table: Table, free: Sequence[str], labels: Labels, log: Log) -> tuple[str | None, list[str]]:
-    """The column to group by, and others to leave out."""
-    found, left_out, offered = _suspects(table, [] if table.typed else free, labels, log)
+    keys = [
+        name for name in free if is_key(table, name) and (name in table.floats or not like_prose(table.sample(name)))
+    ]
+    sets = fingerprints(labels.on)[known] if keys else known
+    found, offered = {}, []
+    for name in keys:
+        values = table.floats[name] if name in table.floats else table.coded(name)[0]
+        is_named = hints.says_id(name) or hints.says_subject(name)
+        head = pd.DataFrame({"value": values[known[:SAMPLE]], "set": sets[:SAMPLE]}).drop_duplicates()
+        may_tell = head["value"].duplicated().sum() <= 2
+        if not (is_named or may_tell or (name not in table.floats and like_codes(table.sample(name)))):
+            continue
+        codes, distinct = pd.factorize(values)
+        if not FEWEST_GROUPS <= len(distinct) < len(table):
+            continue
+        is_telling = may_tell and settles(codes[known], sets) and (is_named or len(distinct) > len(pd.unique(sets)))
+        in_runs = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(table) / 2
+        if is_telling and name in table.floats and not (is_named or in_runs):
+            offered.append(name)  # scattered through the file, it may be a true measurement
+        elif is_telling or is_named or (in_runs and name not in table.floats and like_codes(table.sample(name))):
+            found[name] = (is_telling, len(distinct))
+    ranked = sorted(found, key=found.__getitem__, reverse=True)
     chosen = log.options.group_column
-    group = next(iter(found), None) if chosen is None else chosen or None
-    candidates = [*filter(None, [group]), *found, *offered]
-    answers = {name: f"Keep rows with the same {quoted(name)} together" for name in candidates} | {"": "No groups"}
+    group = next(iter(ranked), "") if chosen is None else chosen
+    others = [name for name in [*ranked, *offered] if name != group]
+    answers = {name: f"Keep rows with the same {quoted(name)} together" for name in filter(None, [group, *others])}
+    answers[""] = "No groups"
     if group:
-        why = f"{quoted(group)} {found[group]}, so it is not a feature. " if group in found else ""
-        log.note(f"{why}Rows with the same {quoted(group)} stay in one fold.", "group_column", group, answers)
-    for name in found:
-        if name != group:
-            left_out.append(name)
-            log.note(f"{quoted(name)} {found[name]}, so it is not a feature.", "group_column", group or "", answers)
-    if offered and not group:
+        is_sure = not others and (hints.says_id(group) or hints.says_subject(group) or found.get(group, (True,))[0])
+        log.note(f"Rows with the same {quoted(group)} stay in one fold.", "group_column", group, answers, not is_sure)
+    elif offered:
         text = f"Rows with the same {quoted(offered[0])} have the same labels. Is it a recording or a person?"
         log.note(text, "group_column", "", answers, doubt=True)
-    return group, left_out
+    elif ranked:
+        log.note("Rows are not grouped.", "group_column", "", answers)
+    return (
+        group,
+        {name: TELLING if found[name][0] else SHARED for name in found if found[name][0] or name == group},
+        offered,
+    )
 
 
-def _suspects(
-    table: Table, free: Sequence[str], labels: Labels, log: Log
-) -> tuple[dict[str, str], list[str], list[str]]:
-    """Groups with the reason for each, columns that are neither group nor feature, and columns that may be groups."""
-    found, left_out, offered = {}, [], []
-    keys = [name for name in free if is_key(table, name)]
-    known = np.flatnonzero(~labels.unlabelled)
-    label_sets = fingerprints(labels.on)[known] if keys else known
-    for name in keys:
-        is_id, is_number = names.says_id(name), name in table.floats
-        if not (is_id or is_number) and len(set(table.look(name))) == LOOK and _is_spaced(table.look(name)):
-            continue  # free text
-        values = table.floats[name] if is_number else table.coded(name)[0]
-        telling = _agrees(values[known[:LOOK]], label_sets[:LOOK]) and _gives_away(values[known], label_sets)
-        if not (telling or is_id):
-            continue
-        codes, distinct = table.coded(name)
-        if len(distinct) < FEWEST_GROUPS or (not is_id and len(distinct) <= len(pd.unique(label_sets))):
-            left_out.append(name)
-            log.note(f"{quoted(name)} {'only restates the labels' if telling else 'is an id'}, so it is not a feature.")
-        elif is_number and not is_id and np.count_nonzero(np.diff(codes)) >= len(distinct):
-            offered.append(name)  # scattered through the file, it may be a true measurement
-        else:
-            found[name] = "gives the labels away" if telling else "is an id that several rows share"
-    return found, left_out, offered
+def find_duplicates(
+    table: Table, features: Sequence[str], parsing: Mapping[str, Parsing], log: Log
+) -> np.ndarray | None:
+    """Each row's first twin, if rows with the same features are to stay in one fold.
+
+    Features of a few values repeat by chance, so it takes text, a vector or three measurements to tell twins.
+    """
+    chosen = log.options.duplicates
+    can_tell = (
+        any(parsing[name].kind in ("text", "vector") for name in parsing)
+        or len(table.measures.intersection(features)) > 2
+    )
+    if not features or not (chosen or (can_tell and not table.typed)):
+        return None
+    twins = first_twins(table, tuple(features))
+    repeats = np.count_nonzero(twins != np.arange(len(table)))
+    if not repeats or len(table) - repeats < FEWEST_GROUPS:
+        return None
+    fate = "They may fall into different folds" if chosen is False else "Each stays in one fold with that row"
+    text = f"{counted(repeats, 'row')} with the same features as an earlier row. {fate}."
+    log.note(text, "duplicates", chosen is not False, {True: "Keep them together", False: "Treat them as unrelated"})
+    return None if chosen is False else twins
 
 
-def _is_spaced(cells: Sequence[str]) -> bool:
-    return " ".join(cells).count(" ") > 3 * len(cells)
-
-
-def _agrees(values: np.ndarray, label_sets: np.ndarray) -> bool:
-    """Whether rows with the same value nearly always have the same labels."""
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    example = np.empty(len(distinct), label_sets.dtype)
-    example[codes] = label_sets
-    return bool(np.count_nonzero(example[codes] != label_sets) <= 0.01 * (len(codes) - len(distinct)))
-
-
-def _matches(values: np.ndarray, facts: np.ndarray) -> bool:
-    """Whether each settles the other."""
-    return _agrees(values, facts) and _agrees(facts, values)
-
-
-def _gives_away(values: np.ndarray, label_sets: np.ndarray) -> bool:
-    """Agreement is telling only if values repeat and rows in general differ."""
-    if not FEWEST_GROUPS <= len(pd.unique(values)) <= len(values) / 2 or not _agrees(values, label_sets):
-        return False
-    return bool(np.bincount(pd.factorize(label_sets)[0]).max() < 0.9 * len(values))
+def check_split(split: np.ndarray, groups: np.ndarray, column: str, log: Log) -> None:
+    """Ask about a published split with a group on both sides. Repeated rows, with no `column`, are only a doubt."""
+    is_test = split == "test"
+    if not (shared := np.count_nonzero(is_test & (groups >= 0) & np.isin(groups, groups[~is_test]))):
+        return
+    same = f"the same {quoted(column)}" if column else "the same content"
+    text = (
+        f"In the published split, {same} as in a training row is found in {shared:,} of "
+        f"{counted(is_test.sum(), 'test row')}, which flatters test scores."
+    )
+    answers = {
+        "drop_split": "Ignore the split, and keep such rows together",
+        "keep_split": "Use the split as published",
+    }
+    answer = log.options.shared_groups
+    if answer is None and column:
+        raise Question(f"{text} Should it be used?", "shared_groups", answers)
+    fate = "It is ignored." if answer == "drop_split" else "It is used as published."
+    log.note(f"{text} {fate}", "shared_groups", answer or "keep_split", answers, doubt=True)

@@ -1,127 +1,97 @@
 """Columns that describe rows rather than predict labels: ids and a published split."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from mlcore.data.decisions import Log
-from mlcore.data.errors import DataError
-from mlcore.data.frames import distinct
-from mlcore.reading import names
-from mlcore.reading.looks import like_prose, like_values
-from mlcore.reading.numbers import is_number
-from mlcore.reading.table import LOOK, Table, as_text, is_list, is_whole
-from mlcore.runtime.phrases import counted, quoted
+from mlcore.reading.infer import hints
+from mlcore.reading.infer.appearance import is_key, like_codes, like_prose, like_values
+from mlcore.reading.spelling import SPLITS
+from mlcore.reading.table import Table
 
+ID, CODE, RUNNING, INDEX, COUNTER = _REASONS = (  # the best name for a row first
+    "it is an id",
+    "it is a code that differs in every row",
+    "it is a running number",
+    "it is a saved index",
+    "it only numbers the rows",
+)
 _ENOUGH_ROWS = 10
-_FILE = re.compile(r"\w\.[A-Za-z]\w{1,3}$")
 
 
-def is_key(table: Table, name: str) -> bool:
-    """Whether a column could identify rows: it has words or whole numbers, and is no flag."""
-    if name in table.in_matrix or name in table.measures:
-        return False
-    if name in table.floats:
-        head = table.floats[name][:LOOK]
-        return bool((abs(head) > 1).any()) and is_whole(head)
-    column = table.column(name)
-    if column.dtype.kind == "M" or is_list(column):
-        return False
-    return not all(is_number(cell) and not cell.isdigit() for cell in table.look(name)[:20])
+def find_ids(table: Table, free: Sequence[str]) -> dict[str, str]:
+    """The columns that only identify rows, each with the reason, the best name for a row first."""
+    found = {name: reason for name in free if (reason := _id_reason(table, name))}
+    return dict(sorted(found.items(), key=lambda item: _REASONS.index(item[1])))
 
 
-def find_ids(table: Table, free: Sequence[str]) -> list[str]:
-    """The columns that identify rows, the best name for a row first."""
-    ranks = {name: rank for name in free if name not in table.in_matrix and (rank := _id_rank(table, name))}
-    return sorted(ranks, key=ranks.__getitem__)
+def is_index(table: Table, name: str) -> bool:
+    """Whether the column has the name, or the lack of one, that pandas and R give to a saved index."""
+    return hints.says_index(name) or (name == "column 1" and table.uploaded.headings.get(name) == "")
 
 
-def _id_rank(table: Table, name: str) -> int:
-    """From 1 for a plain id to 5 for a saved index; 0 for a column that is no id."""
-    if name in table.measures:
-        return 0
-    if is_counter(table, name):
-        return 5
-    first, enough = name == table.columns[0], len(table) >= _ENOUGH_ROWS
-    suggestive = names.says_row_name(name) or names.says_index(name)
-    if not (first or suggestive or table.dtypes[name] == "str") or not is_key(table, name):
-        return 0
-    look = table.look(name)
-    says_labels = names.says_tags(name) or names.says_class(name) or names.says_level(name)
-    if (says_labels and not all(map(_FILE.search, look))) or len(set(look)) < 0.7 * len(look):
-        return 0
-    if names.says_id(name) or names.says_index(name):
-        rank = 4 if names.says_index(name) else 1
-    elif name in table.floats:
-        rank = 3 * (first and (suggestive or (enough and _counts_up(table, name))))
-    elif suggestive:
-        rank = 2 * (first or not like_prose(look))
-    elif (first or enough) and not like_values(look) and not re.search("[|;,]", "".join(look)):
-        is_numbered = len({re.sub("[0-9]+", "", cell) for cell in look[:20]}) == 1  # "day 1", "day 2" …
-        rank = 3 * (is_numbered or not like_prose(look))
-    else:
-        rank = 0
-    return rank if rank and len(table.coded(name)[1]) >= 0.9 * len(table) else 0
+def _id_reason(table: Table, name: str) -> str | None:
+    if name in table.measures or name in table.in_matrix:
+        return None
+    is_first, enough = name == table.columns[0], len(table) >= _ENOUGH_ROWS
+    if is_index(table, name) and not like_prose(cells := table.sample(name)):
+        is_distinct = len(table.coded(name)[1]) == len(table)
+        if all(map(str.isdigit, cells)):
+            return (
+                INDEX
+                if is_distinct and not np.array_equal(np.diff(_numbers(table, name)), np.ones(len(table) - 1))
+                else COUNTER
+            )
+        return INDEX if is_distinct else None
+    is_named = hints.says_row_name(name) or hints.may_be_id(name)
+    if not is_key(table, name):
+        return None
+    if table.dtypes[name] == "category" and len(table.dtypes[name].categories) < 0.9 * len(table):
+        return None
+    if name in table.floats and len(pd.unique(head := table.floats[name][:200])) < min(len(head) / 2, _ENOUGH_ROWS):
+        return None
+    cells, reason = table.sample(name), None
+    if hints.says_id(name):
+        reason = ID
+    elif cells and all(map(str.isdigit, cells)):
+        if (enough or is_named) and _runs(_numbers(table, name), is_first or is_named, is_named):
+            return RUNNING
+        reason = CODE if is_first and hints.says_row_name(name) else None
+    elif hints.says_tags(name) or hints.says_class(name) or hints.says_level(name):
+        reason = CODE if all("." in cell for cell in cells) and like_codes(cells) else None  # image_path
+    elif len(set(cells)) >= 0.7 * len(cells):
+        is_name = is_named and not like_prose(cells) and not like_values(cells)
+        reason = CODE if is_name or ((is_first or enough) and like_codes(cells)) else None
+    return reason if reason and len(table.coded(name)[1]) >= 0.9 * len(table) else None
 
 
-def _counts_up(table: Table, name: str) -> bool:
-    """Whether it runs 0, 1, 2 … or 1, 2, 3 …, perhaps starting again in each file."""
-    if table.look(name)[:1] not in (["0"], ["1"]):
-        return False
-    values = table.floats[name] if name in table.floats else pd.to_numeric(as_text(table.column(name)), "coerce").values
-    return bool(((np.diff(values) == 1) | (values[1:] == values[0])).all() and values.max() > values[0])
+def _numbers(table: Table, name: str) -> np.ndarray:
+    return table.floats[name] if name in table.floats else pd.to_numeric(table.text(name), "coerce").to_numpy(float)
 
 
-def is_counter(table: Table, name: str) -> bool:
-    """Whether it is a saved index that only numbers the rows."""
-    return names.says_index(name) and _counts_up(table, name)
-
-
-def _numbers(count: int) -> pd.Series:
-    return pd.Series(pa.array(np.arange(1, count + 1)).cast(pa.large_string()), dtype="str")
-
-
-def row_names(table: Table, name: str | None, log: Log) -> pd.Index:
-    """A distinct name per row: its id, or its number from 1."""
-    if not name:
-        return pd.Index(_numbers(len(table)).array)
-    found = pd.Index(ids_of(table, name).array, name=name)
-    if len(table.coded(name)[1]) == len(table) or found.is_unique:
-        return found
-    log.note(f"{counted(found.duplicated().sum(), 'repeated id')} in {quoted(name)} numbered to tell the rows apart.")
-    return pd.Index(distinct(found), dtype="str", name=name)
-
-
-def ids_of(table: Table, name: str) -> pd.Series:
-    """A column of ids or groups as text. A row with a blank gets a value of its own."""
-    cells = table.text(name)
-    return cells.fillna("row " + _numbers(len(table))) if cells.hasnans else cells
+def _runs(values: np.ndarray, may_skip: bool, is_named: bool) -> bool:
+    """Whether whole numbers count the rows: in steps of one, afresh in each file, with gaps, or shuffled."""
+    steps, span = np.diff(values), np.ptp(values)
+    if span >= min(_ENOUGH_ROWS, len(values)) - 1 and (
+        ((steps == 1) | (values[1:] == values[0])).all() and (steps == 1).mean() > 0.97
+    ):
+        return True
+    if (steps > 0).all() or (steps < 0).all():
+        return span < len(values) or is_named or (may_skip and span < 20 * len(values))
+    is_dense = len(values) >= 2 * _ENOUGH_ROWS and span < 1.2 * len(values)
+    return is_dense and len(pd.unique(values)) >= 0.98 * len(values)
 
 
 def find_split(table: Table, free: Sequence[str]) -> str | None:
     for name in free:
         dtype = table.dtypes.get(name)
-        sample: Sequence[str] = (
-            dtype.categories if isinstance(dtype, pd.CategoricalDtype) else table.look(name) if dtype == "str" else ()
+        sample = (
+            dtype.categories if isinstance(dtype, pd.CategoricalDtype) else table.sample(name) if dtype == "str" else ()
         )
-        if len(sample) and sample[0].lower() in names.SPLITS:
+        if len(sample) and sample[0].lower() in SPLITS:
             codes, values = table.coded(name)
-            found = {names.SPLITS.get(value.lower()) for value in values.to_pylist()}
+            found = {SPLITS.get(value.lower()) for value in values.to_pylist()}
             if "train" in found and len(found) > 1 and None not in found and codes.min() >= 0:
                 return name
     return None
-
-
-def split_values(table: Table, name: str) -> np.ndarray:
-    codes, values = table.coded(name)
-    split = np.array([names.SPLITS.get(value.lower(), "") for value in values.to_pylist()] + [""])[codes]
-    if (split == "").any():
-        row = int((split == "").argmax())
-        raise DataError(
-            f"{table.place(row)}, column {quoted(name)}: {quoted(table.column(name).iloc[row])} is not train, valid or "
-            "test. Correct it, or give the column another role."
-        )
-    return split

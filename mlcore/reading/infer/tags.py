@@ -1,153 +1,159 @@
-"""Labels named in the cells: a list of tags, a single class, or one class per level."""
+"""How the cells of a column list tags, if they do."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy import sparse
 
-from mlcore.data import limits
 from mlcore.data.decisions import Log
-from mlcore.data.errors import DataError
-from mlcore.data.frames import distinct
-from mlcore.data.labels import Labels
-from mlcore.reading.formats.arff_header import QUOTED, unquote
-from mlcore.reading.looks import BRACKETED, like_paths
-from mlcore.reading.names import folded, natural, spelling_keys
-from mlcore.reading.table import TAG_LIST, DeclaredHierarchy, Table, arrow, is_list
-from mlcore.runtime.phrases import listed, quoted
+from mlcore.data.schema import TagForm
+from mlcore.reading.decode.literals import LITERAL, items_of
+from mlcore.reading.decode.tags import item_lists
+from mlcore.reading.infer.appearance import like_paths, like_values, mean_words, mostly
+from mlcore.reading.infer.hints import says_tags
+from mlcore.reading.spelling import folded
+from mlcore.reading.table import Table, is_list, kept
+from mlcore.runtime.phrases import quoted
 
-SEPARATORS = {
-    "|": "a|b",
-    ";": "a; b",
-    ",": "a, b",
-    "\n": "One per line",
-    " ": "a b",
-    "/": "a/b",
-    "": "One tag per cell",
-}
-_ITEM = re.compile(rf"{QUOTED}|[^,\s][^,]*")
-_NO_TAG = ("?", "-", "–", "—")
+SEPARATORS = {"|": "a|b", ";": "a; b", ",": "a, b", "\n": "One per line", " ": "a b", "/": "a/b", "#": "a#b"}
+SEPARATORS[""] = "One tag per cell"
+_STRONG = ("|", ";", "\n", ",", "；", "，", "、")
+_WEAK = (" / ", "#", "+", "/", "&")  # they separate only where the outcome says so
+_NO_TAG = ("n/a", "#n/a", "nan", "null", "<na>")
+_FLAG = re.compile(r".+([-:=])\s*[01]")
 _WORDS = {" ": "spaces", "\n": "line breaks"}
 
 
-def tag_lists(table: Table, name: str, log: Log, single: bool = False) -> pa.Array:
-    """The tags of each row as written. `single` says that a cell is one tag unless the user names a separator."""
+@kept
+def tag_form(table: Table, name: str, holds_tags: bool = False, chosen: str | None = None) -> TagForm:
+    """The likeliest form. Spaces separate only where the column `holds_tags`, and `chosen` is the user's separator."""
+    form = TagForm(blanks=(*TagForm().blanks, *_NO_TAG))
     if is_list(table.column(name)):
-        return arrow(table.column(name)).cast(TAG_LIST)
-    cells, look = arrow(table.text(name)), [cell for cell in table.look(name) if cell not in _NO_TAG]
-    if (unknown := pc.is_in(cells, pa.array(_NO_TAG, cells.type))).true_count:
-        cells = pc.if_else(unknown, None, cells)
-    separator, doubt = log.options.tag_separator, False
-    if separator is None and look and all(map(BRACKETED.fullmatch, look)):
-        encoded = cells.dictionary_encode()
-        return pa.array(map(_literal, encoded.dictionary.to_pylist()), TAG_LIST).take(encoded.indices)
-    written = cells.buffers()[2].to_pybytes()
-    present = [mark for mark in "|;\n,；，" if mark.encode() in written]
-    if separator is None and not single:
-        # In "Home > Pots, Pans" the comma is part of a name: what follows it is no path.
-        after_commas = [piece for cell in look for piece in cell.split(",")[1:]]
-        in_names = like_paths(look) and not like_paths(after_commas)
-        marks = [mark for mark in present if mark != "," or not in_names]
-        separator = marks[0] if marks else " " * _spaced(table.coded(name)[1][:5000].to_pylist())
-        for mark in marks[1:]:
-            if _also_separates(cells, separator, mark):
-                cells = pc.replace_substring(cells, mark, separator)
-                present.remove(mark)
-                log.note(f"In {quoted(name)}, {quoted(mark)} also separates tags.")
-        doubt = len(present) > bool(marks) or separator == " "
-    if separator or present:
-        how = f"are split at {_WORDS.get(separator, quoted(separator))}" if separator else "are not split"
-        log.note(f"The tags in {quoted(name)} {how}.", "tag_separator", separator or "", SEPARATORS, doubt)
-    return pc.split_pattern(cells, separator or "\0").cast(TAG_LIST)
+        form = form.replace(syntax="list", separators=(chosen, ", ") if chosen else ())
+        return _with_shape(table, name, form)
+    distinct = table.coded(name)[1][:5000].to_pylist() if holds_tags else list(dict.fromkeys(table.sample(name)))
+    cells = [cell for cell in distinct if cell.lower() not in form.blanks]
+    literals = [cell for cell in cells if LITERAL.fullmatch(cell)]
+    bare = set(cells).difference(literals)  # R and Label Studio write a single tag as it is
+    if (
+        chosen is None
+        and literals
+        and (
+            not bare
+            or (
+                re.search("[\"']", literals[0])
+                and mostly(["," not in cell for cell in bare])
+                and 4 * len(literals) >= len(bare)
+            )
+        )
+    ):
+        return _with_shape(table, name, _literal(literals, form))
+    if chosen is None and cells and all(re.fullmatch(r"(<[^<>]+>)+", cell) for cell in cells):
+        return form.replace(separators=("><",), opening="<", joint="><", closing=">")
+    marks = _separators(cells, holds_tags) if chosen is None else tuple(filter(None, [chosen]))
+    if marks:
+        is_spaced = mostly([f"{marks[0]} " in cell for cell in cells if marks[0] in cell])
+        form = form.replace(separators=marks, joint=marks[0] + " " * is_spaced if is_spaced else marks[0])
+    # "N/A" is a tag only if it also stands beside others, and "NA" may be a class.
+    beside = {folded(tag) for cell in cells if len(tags := _split(cell, marks)) > 1 for tag in tags}
+    blanks = [blank for blank in (*form.blanks, *(["na"] if beside else [])) if blank not in beside]
+    return _with_shape(table, name, form.replace(blanks=tuple(blanks)))
 
 
-def _also_separates(cells: pa.Array, separator: str, mark: str) -> bool:
-    """Whether what stands around a second mark are tags in their own right, as when people type "a, b" and "a; b"."""
-    tags = {folded(tag) for cell in cells.drop_null().unique()[:5000].to_pylist() for tag in cell.split(separator)}
-    pieces = [piece.strip() for tag in tags if mark in tag for piece in tag.split(mark)]
-    return sum(piece in tags for piece in pieces) > 0.7 * len(pieces)
+def sampled_items(table: Table, name: str, form: TagForm) -> list[list[str]]:
+    """The items of the first filled cells."""
+    cells = table.column(name).dropna()[:200] if form.syntax == "list" else pd.Series(table.sample(name), dtype="str")
+    return [[(item or "").strip() for item in items] for items in item_lists(cells, form).to_pylist() if items]
 
 
-def _spaced(values: list[str]) -> bool:
-    """Whether splitting the distinct cells at spaces would give far fewer tags than there are of them."""
-    text = " ".join(values)
-    return 2 * len(set(text.split())) < len(values) and not re.search("[>/]|::", text)
+@kept
+def lists_tags(table: Table, name: str) -> bool:
+    """Whether the cells are lists of short names, and not numbers, dates or sentences with commas."""
+    if is_list(table.column(name)):
+        return True
+    if table.dtypes.get(name) not in ("str", "category") or (like_values(table.sample(name)) and not says_tags(name)):
+        return False
+    form = tag_form(table, name, says_tags(name))
+    if form.syntax == "literal" or form.opening or not form.separators:
+        return form.syntax == "literal" or bool(form.opening)
+    lists = sampled_items(table, name, form)
+    tags = [tag for items in lists for tag in items]
+    recur = len(set(tags)) < min(0.6 * len(tags), 2 * len(set(table.sample(name))))
+    return len(tags) > len(lists) and mean_words(tags) < 4 and (recur or says_tags(name) or len(tags) > 3 * len(lists))
 
 
-def _literal(text: str) -> list[str]:
-    """The items of a list written as JSON or Python."""
-    if not BRACKETED.fullmatch(text):
-        return [text]
-    try:
-        items = json.loads(text)
-    except (ValueError, RecursionError):
-        items = None
-    if isinstance(items, list):
-        return [str(item).encode(errors="replace").decode() for item in items if item is not None]
-    return [] if text == "set()" else [unquote(item) for item in _ITEM.findall(text[1:-1])]
+def note_form(name: str, form: TagForm, log: Log) -> None:
+    if form.syntax == "joined" and form.separators:
+        marks = " and ".join(_WORDS.get(mark, quoted(mark)) for mark in form.separators)
+        first = form.separators[0]
+        answers = {first: f"a{first}b"} | SEPARATORS
+        log.note(f"The tags in {quoted(name)} are split at {marks}.", "tag_separator", first, answers, first == " ")
 
 
-def read_tags(columns: Sequence[pa.Array], table: Table, log: Log) -> Labels:
-    """A label for each tag in any of the lists, under its commonest spelling."""
-    rows = np.concatenate([pc.list_parent_indices(lists).to_numpy() for lists in columns])
-    encoded = pa.concat_arrays([lists.flatten() for lists in columns]).fill_null("").dictionary_encode()
-    limits.check("labels", len(encoded.dictionary) // 10, table.file)
-    codes, written = encoded.indices.to_numpy(), [" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()]
-    keys = written if table.typed else spelling_keys(written)
-    spelling: dict[str, str] = {}
-    for j in np.argsort(-np.bincount(codes, minlength=len(keys)), kind="stable"):
-        spelling.setdefault(keys[j], written[j])
-    spelling.pop("", None)
-    limits.check("labels", len(spelling), table.file)
-    if merged := {
-        f"{tag} = {spelling[key]}": 0 for tag, key in zip(written, keys, strict=True) if spelling.get(key, tag) != tag
-    }:
-        log.note(f"Tags that differ only in letter case or form are one label: {listed(merged)}.")
-    position = {key: j for j, key in enumerate(sorted(spelling, key=natural))}
-    columns_of = np.array([position.get(key, -1) for key in keys], dtype=np.intp)[codes]
-    return _labels([spelling[key] for key in position], rows[columns_of >= 0], columns_of[columns_of >= 0], len(table))
+def _split(cell: str, marks: Sequence[str]) -> list[str]:
+    return re.split("|".join(map(re.escape, marks)), cell) if marks else [cell]
 
 
-def read_levels(table: Table, names: Sequence[str]) -> tuple[Labels, DeclaredHierarchy]:
-    """Each row's deepest class, and the tree that the level columns spell out. A blank level is skipped."""
-    limits.check("levels", len(names), table.file)
-    codes = np.zeros(len(table), np.int64)
-    for name in names:
-        positions, values = table.coded(name)
-        codes = pd.factorize(codes * (len(values) + 1) + positions + 1)[0]
-    examples = np.unique(codes, return_index=True)[1]
-    combinations = zip(
-        *(arrow(table.text(name)).take(examples).fill_null("").to_pylist() for name in names), strict=True
+def _tags(cells: Sequence[str], marks: Sequence[str]) -> set[str]:
+    return {tag.strip().casefold() for tag in (_split(marks[0].join(cells), marks) if marks else cells)} - {""}
+
+
+def _separators(cells: Sequence[str], holds_tags: bool) -> tuple[str, ...]:
+    """The main separator, then any other whose pieces are tags in their own right, as when people type both."""
+    uses = {mark: count for mark in (*_STRONG, *_WEAK) if (count := sum(mark in cell for cell in cells))}
+    # In "Home > Pots, Pans" the comma is part of a name: what follows it is no path.
+    if like_paths(cells) and not like_paths([piece for cell in cells for piece in cell.split(",")[1:]]):
+        uses.pop(",", None)
+    strong = {mark: count for mark, count in uses.items() if mark in _STRONG}
+    marks = [mark for mark, count in strong.items() if 3 * count >= max(strong.values())][:1]
+    marks = marks or [mark for mark in uses if _shuffles(cells, mark)][:1]
+    if not marks:
+        is_spaced = holds_tags and 2 * len(_tags(cells, " ")) < len(cells) and not re.search("[>/]", "".join(cells))
+        return (" ",) if is_spaced else ()
+    for mark in uses:
+        whole = _tags(cells, marks)
+        pieces = [piece.strip() for tag in whole if mark in tag for piece in tag.split(mark)]
+        if mark in (*_STRONG, " / ") and sum(piece in whole for piece in pieces) > 0.7 * len(pieces):
+            marks.append(mark)
+    return tuple(marks)
+
+
+def _shuffles(cells: Sequence[str], mark: str) -> bool:
+    """Whether the pieces around a mark recur, and come both first and later, as the steps of paths do not."""
+    lists = [pieces for cell in cells if (pieces := list(filter(None, map(str.strip, cell.split(mark)))))]
+    first, later = {pieces[0] for pieces in lists}, {piece for pieces in lists for piece in pieces[1:]}
+    return len(first & later) > max(1, 0.3 * len(later)) and len(first | later) < len(cells)
+
+
+def _literal(cells: Sequence[str], form: TagForm) -> TagForm:
+    """What stands around the items is taken from a cell with two. Where that holds data of its own, JSON is used."""
+    for cell in cells[:200]:
+        if len(items := items_of(cell)) == 2 and (
+            match := re.fullmatch("(?s)(.*?){}(.+?){}(.*)".format(*map(re.escape, items)), cell)
+        ):
+            if not re.search(r":.*:|: *[^\[ ]", "".join(match.groups())):
+                return form.replace(syntax="literal", opening=match[1], joint=match[2], closing=match[3])
+            break
+    return form.replace(syntax="literal", opening='["', joint='", "', closing='"]')
+
+
+def _with_shape(table: Table, name: str, form: TagForm) -> TagForm:
+    """Whether the items are names, numbers that stand for names, a 0/1 vector or flags."""
+    lists = sampled_items(table, name, form)
+    items, sizes = {item for items in lists for item in items}, set(map(len, lists))
+    names = table.class_names.get(name, table.class_names.get("", ()))
+    size = sizes.pop() if len(sizes) == 1 else 0
+    if size > 1 and items <= {"0", "1", "0.0", "1.0", "0.", "1.", "True", "False"}:
+        names = names if len(names) == size else tuple(map(str, range(size)))
+        around = {"opening": "[", "closing": "]"} if form.syntax == "literal" else {}
+        return form.replace(shape="vector", names=names, **(around and around | {"joint": ", "}))
+    flags = [match for item in items if (match := _FLAG.fullmatch(item))]
+    if size > 1 and len(flags) == len(items) <= 2 * size:
+        names = tuple(dict.fromkeys(item.rpartition(flags[0][1])[0].strip() for items in lists for item in items))
+        if len(names) == size:
+            return form.replace(shape="flags", flag_mark=flags[0][1], names=names)
+    return (
+        form.replace(names=names)
+        if all(item.isdecimal() and len(item) < 9 and int(item) < len(names) for item in items)
+        else form
     )
-    spelled: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
-    deepest = []
-    for combination in combinations:
-        key: tuple[str, ...] = ()
-        for step in combination:
-            if step not in ("", "?", "-", "NA", "N/A", "NaN"):
-                parent, key = key, (*key, folded(step))
-                spelled.setdefault(key, (*spelled[parent], step))
-        deepest.append(key)
-    keys = sorted(filter(None, spelled), key=lambda key: [natural(step) for step in key])
-    if not keys:
-        raise DataError(f"{table.file}: the columns {listed(names)} are empty. Choose other label columns.")
-    limits.check("labels", len(keys), table.file)
-    uses = Counter(key[-1] for key in keys)
-    titles = [" > ".join(spelled[key]) if uses[key[-1]] > 1 else spelled[key][-1] for key in keys]
-    name_of = dict(zip(keys, distinct(titles), strict=True))
-    position = {key: j for j, key in enumerate(keys)}
-    columns = np.array([position.get(key, -1) for key in deepest])[codes]
-    labels = _labels(list(name_of.values()), np.flatnonzero(columns >= 0), columns[columns >= 0], len(table))
-    edges = [(name_of[key[:-1]], name_of[key]) for key in keys if len(key) > 1]
-    return labels, DeclaredHierarchy(table.file, labels.names, edges, spelled=True)
-
-
-def _labels(names: list[str], rows: np.ndarray, columns: np.ndarray, n_rows: int) -> Labels:
-    on = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=(n_rows, len(names)))
-    return Labels(tuple(names), on, sparse.csr_array(on.shape, dtype=bool), np.zeros(n_rows, bool))

@@ -1,22 +1,23 @@
 """Labels with a column each: 1/0, +1/−1, yes/no, true/false, or an x and blanks."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question
 from mlcore.data.labels import Labels, nonzero_cells
+from mlcore.data.schema import LabelColumns
 from mlcore.reading.numbers import MISSING
-from mlcore.reading.table import Table
-from mlcore.runtime.phrases import counted, quoted
+from mlcore.reading.table import Table, kept
+from mlcore.runtime.phrases import quoted
 
-# What a cell says. MARK is an x or a tick, which has no opposite; MORE is 3 or more.
+# What a cell says. MARK is an x or a check mark, which has no opposite; MORE is 3 or more.
 OFF, ON, TWO, MINUS, MARK, BLANK, UNKNOWN, MORE, OTHER = range(9)
 _WORDS = {
     **dict.fromkeys(MISSING, UNKNOWN),
-    **dict.fromkeys(["true", "t", "yes", "y", "on", "ja", "oui", "sí", "si", "wahr", "vrai"], ON),
+    **dict.fromkeys(["true", "t", "+", "yes", "y", "on", "ja", "oui", "sí", "si", "wahr", "vrai"], ON),
     **dict.fromkeys(["false", "f", "no", "n", "off", "nein", "non", "falsch", "faux", "✗", "✘", "☐"], OFF),
     **dict.fromkeys(["x", "✓", "✔", "✅", "☑", "*"], MARK),
 }
@@ -45,6 +46,7 @@ _MEANINGS = {
 }
 
 
+@kept
 def codes_of(table: Table, name: str) -> np.ndarray:
     """What each cell says."""
     if name in table.floats or name in table.in_matrix:
@@ -52,7 +54,10 @@ def codes_of(table: Table, name: str) -> np.ndarray:
     positions, values = table.coded(name)
     if len(values) > 100:
         return np.full(len(table), OTHER, np.int8)
-    return np.array([*map(word_code, values.to_pylist()), BLANK], np.int8)[positions]
+    words = values.to_pylist()
+    return np.array([*(OFF if word == "-" and "+" in words else word_code(word) for word in words), BLANK], np.int8)[
+        positions
+    ]
 
 
 def _number_codes(values: np.ndarray) -> np.ndarray:
@@ -76,22 +81,24 @@ def word_code(word: str) -> int:
         return OTHER
 
 
-def tally(codes: np.ndarray) -> np.ndarray:
+@kept
+def tally(table: Table, name: str) -> np.ndarray:
     """How many cells say each thing."""
+    codes = codes_of(table, name)
     counts = np.bincount(codes[codes > ON], minlength=OTHER + 1)
     filled = np.count_nonzero(codes)
     counts[[OFF, ON]] = len(codes) - filled, filled - counts.sum()
     return counts
 
 
-def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np.ndarray]:
-    """The labels, and the rows that have no tick and no explicit off."""
+def read_indicators(table: Table, block: LabelColumns, log: Log) -> tuple[Labels, np.ndarray]:
+    """The labels, and the rows that have no mark and no explicit off."""
+    names = block.columns
     if all(name in table.in_matrix for name in names):
-        block = table.block(names)
-        if ((block.data == 1) | np.isnan(block.data)).all():
-            return Labels.of(block, names), np.zeros(len(table), bool)
-    codes = np.stack([codes_of(table, name) for name in names])
-    counts = np.stack([tally(row) for row in codes])
+        cells = table.block(names)
+        if ((cells.data == 1) | np.isnan(cells.data)).all():
+            return Labels.of(cells, block.names or names), np.zeros(len(table), bool)
+    codes, counts = (np.stack([of(table, name) for name in names]) for of in (codes_of, tally))
     meaning = np.tile(np.array([OFF, ON, OTHER, OFF, ON, UNKNOWN, UNKNOWN, OTHER, OTHER], np.int8), (len(names), 1))
     mixed = (counts[:, MINUS] > 0) & (counts[:, OFF] > 0)
     doubtful = (
@@ -116,27 +123,15 @@ def read_ticks(table: Table, names: Sequence[str], log: Log) -> tuple[Labels, np
             f"{_cell(table, names[j], int((codes[j] == code).argmax()))} is neither on nor off. Write 1 or 0, leave it "
             "blank if it is unknown, or choose other label columns."
         )
-    blank_is_off = _blanks(counts, table.typed, log)
+    blank_is_off = pd.Index(names).isin(block.blank_is_off)
     meaning[blank_is_off, BLANK] = OFF
     empty = (codes == BLANK).all(axis=0) if blank_is_off.any() else np.zeros(len(table), bool)
     for j in np.flatnonzero((meaning[:, [OFF, ON]] != [OFF, ON]).any(axis=1) | counts[:, TWO:].any(axis=1)).tolist():
         codes[j] = meaning[j][codes[j]]
     unlabelled = (codes == UNKNOWN).all(axis=0)
     codes[:, unlabelled] = OFF
-    return Labels(tuple(names), nonzero_cells((codes == ON).T), nonzero_cells((codes == UNKNOWN).T), unlabelled), empty
-
-
-def _blanks(counts: np.ndarray, typed: bool, log: Log) -> np.ndarray:
-    """The columns in which a blank is off: those of marks, and all of them where nothing is ever written for off."""
-    has_off = counts[:, [OFF, MINUS]].any(axis=1)
-    off = ~has_off & ((counts[:, MARK] > 0) | ~has_off.any()) & (not typed)
-    if log.options.blanks and not typed:
-        off[:] = log.options.blanks == "off"
-    answers = {"off": "A blank is off", "unknown": "A blank is unknown"}
-    for value, columns in (("off", off), ("unknown", ~off)):
-        if (cells := counts[columns, BLANK].sum()) and not typed:
-            log.note(f"{counted(cells, 'blank label cell')} read as {value}.", "blanks", value, answers)
-    return off
+    on, unknown = (nonzero_cells((codes == code).T) for code in (ON, UNKNOWN))
+    return Labels(block.names or names, on, unknown, unlabelled), empty
 
 
 def _cell(table: Table, name: str, row: int) -> str:

@@ -1,0 +1,1 @@
+"""Applying a Schema to a table. Nothing here guesses."""
