@@ -2,14 +2,16 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from mlcore.analysis.chains import pairs
+from mlcore.analysis.chains.findings import pairs as findings
 from mlcore.analysis.chains.orders import MEASURES
 from mlcore.figures.chains.pairs import matrix_chart, sets_chart
 from mlcore.figures.network import network
-from mlcore.ui import charts, jobs, page, state, text, widgets
-from mlcore.ui.chains.controls import MEASURE_HELP
+from mlcore.ui import charts, jobs, page, rows, state, text, widgets
+from mlcore.ui.chains import controls
 
 VIEW = "chains.cooccurrence"
 NAMES_THAT_FIT = 40
@@ -19,9 +21,9 @@ dataset = page.flat(least_labels=2).dataset
 rule, view, count = state.analysis().chains.rule, state.analysis().chains.cooccurrence, len(dataset.labels.names)
 
 columns = st.columns(4 if count > NAMES_THAT_FIT else 3)
-chains = {"gcc": "GCC order", "ncc": f"NCC order (n = {rule.n})"}
+chains = {"gcc": "Greedy chain (GCC)", "ncc": f"N-gram chain (NCC, n = {rule.n})"}
 with columns[0]:
-    widgets.choose("Measure", f"{VIEW}.measure", MEASURES, help=MEASURE_HELP)
+    widgets.choose("Measure", f"{VIEW}.measure", MEASURES, help=controls.MEASURE_HELP)
 with columns[1]:
     widgets.choose("Sort by", f"{VIEW}.sort", {"cluster": "Cluster", "frequency": "Frequency"} | chains)
 with columns[2]:
@@ -30,13 +32,15 @@ with columns[2]:
     )
 shown = min(view.shown, count) if count > NAMES_THAT_FIT else count
 if count > NAMES_THAT_FIT:
-    about = f"Up to {NAMES_THAT_FIT}, every name can be read and every cell clicked."
+    about = f"Up to {NAMES_THAT_FIT}, every name can be read."
     columns[3].slider("Commonest labels drawn", 2, count, help=about, **widgets.bound(f"{VIEW}.shown", shown))
 
-matrix = jobs.compute("Counting pairs", pairs.matrix, dataset, view.measure, view.sort, view.path, rule)
+matrix = jobs.compute(
+    "Counting pairs", pairs.matrix, dataset, view.measure, view.sort, view.path, rule, keep=dataset.digest
+)
 if matrix is None:
     st.stop()
-text.finding(matrix.finding)
+text.finding(findings.strongest_pair(matrix))
 picture, side = st.columns([2.3, 1], gap="medium")
 
 with side:
@@ -44,36 +48,39 @@ with side:
     others = [name for name in dataset.labels.names if name != label]
     partner = widgets.choose("Second label", f"{VIEW}.partner", others, pairs.best_partner(matrix, label))
     pair = pairs.pair(dataset, label, partner)
-    text.plain(pair.finding)
-    st.dataframe(pair.counts, alt="Rows with each of the two labels on and off")
-    if len(pair.examples):
-        text.caption("Rows with both:")
-        charts.table(pair.examples, "rows-with-both", hide_index=True, height=220)
+    text.plain(findings.one_pair(pair))
+    counts = pd.DataFrame(pair.counts, ["First on", "First off"], ["Second on", "Second off"])
+    st.dataframe(counts, alt="Rows with each of the two labels on and off")
 
 with picture:
     chart = matrix_chart(matrix, [*pairs.commonest(dataset, shown), label, partner], (label, partner))
 
     def choose_cell(point: dict[str, Any]) -> None:
         row, column = map(int, charts.custom_data(point)[:2])
-        state.change("label", chart.table.index[row])
-        state.change(f"{VIEW}.partner", chart.table.columns[column])
+        first, second = chart.table.index[row], chart.table.columns[column]
+        if first != second:
+            state.update("", lambda analysis: analysis.replace(label=first).changed(f"{VIEW}.partner", second))
 
     charts.show(chart, "cooccurrence", choose_cell)
+    notes = ["Click a cell to see that pair."]
     if shown < count:
-        text.caption(f"The {shown} commonest of {count} labels, and the chosen pair. The slider brings in the rest.")
+        notes.append(f"These are the {shown} commonest of {count} labels, and the chosen pair.")
+    if matrix.path:
+        notes.append("An orange ring marks each link of the chain: the row's label comes just before the column's.")
+    text.caption(" ".join(notes))
+    if matrix.path or view.sort in chains:
+        controls.names_in_full()
 
 
 def label_network() -> None:
     result = pairs.network(dataset, view.measure, view.cut_off)
-    text.finding(result.finding)
+    text.finding(finding := findings.network(result))
     if result.weakest < result.strongest:
         step = (result.strongest - result.weakest) / 200
-        cut_off = widgets.bound(f"{VIEW}.cut_off", result.cut_off)
-        st.slider(
-            "Weakest link shown", result.weakest, result.strongest, step=step, format="%.3f", width=420, **cut_off
-        )
+        least = widgets.bound(f"{VIEW}.cut_off", result.least)
+        st.slider("Weakest link shown", result.weakest, result.strongest, step=step, format="%.3f", width=420, **least)
     if len(result.graph):
-        drawn = network(result.graph, MEASURES[view.measure], f"Label network. {result.finding}", selected=label)
+        drawn = network(result.graph, MEASURES[view.measure], f"Label network. {finding}", selected=label)
         charts.show(drawn, "label-network", lambda point: state.change("label", charts.custom_data(point)[0]))
 
 
@@ -82,10 +89,17 @@ def label_sets() -> None:
     if sets is None:
         text.alert("Every row has an unknown cell, so no row's whole set of labels is known.")
         return
-    text.finding(sets.finding)
-    charts.show(sets_chart(sets), "label-sets")
+    text.finding(findings.common_sets(sets))
+    if len(sets.rows):
+        charts.show(sets_chart(sets), "label-sets")
     if dataset.labels.unknown.nnz:
         text.caption("Rows with an unknown cell are left out.")
 
 
-widgets.tabs("cooccurrence", {"Commonest sets": label_sets, "Network": label_network})
+def rows_with_both() -> None:
+    text.finding(findings.rows_with_both(pair, label, partner))
+    if len(pair.rows):
+        rows.show(dataset, pair.rows, "rows-with-both")
+
+
+widgets.tabs("cooccurrence", {"Rows with both": rows_with_both, "Commonest sets": label_sets, "Network": label_network})

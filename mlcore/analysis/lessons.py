@@ -9,8 +9,8 @@ import pandas as pd
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import orders, propagation, scoring
-from mlcore.analysis.chains.scoring import Names
-from mlcore.analysis.chains.settings import Rule, Scoring
+from mlcore.analysis.chains.settings import Names, Rule
+from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.orders import Ordering
 from mlcore.data.dataset import Dataset
@@ -22,6 +22,7 @@ from mlcore.samples.planted import NOISE, PULL, TRUE_ORDER, planted_chain
 # Picked because GCC and NCC part ways on these twelve days with no tie on the way.
 DOZEN_SEED = 40
 RULE = Rule(n=3)
+SETUP = Setup(learner="kernel_ridge")
 
 
 @dataclass(frozen=True)
@@ -53,20 +54,18 @@ def knock_on(problem: Problem) -> pd.Series:
 
 @memo
 def chain_against_none(problem: Problem) -> tuple[pd.Series, str]:
-    """The accuracy of the true chain and of separate models, with the verdict."""
-    chain, apart = (scoring.scores(problem, Scoring(), order) for order in (TRUE_ORDER, "none"))
+    """The overlap of the true chain and of separate models, with the verdict."""
+    chain, apart = (scoring.scores(problem, SETUP, order) for order in (TRUE_ORDER, "none"))
     verdict = scoring.difference(chain, apart).sentence("the chain", "separate models")
     return pd.Series({"The chain": chain.mean(), "Separate models": apart.mean()}), verdict
 
 
 def traced(problem: Problem, row: int, flipped: Names) -> propagation.Trace:
-    return propagation.trace(problem, Scoring(), TRUE_ORDER, row, flipped)
+    return propagation.trace(problem, SETUP, TRUE_ORDER, row, flipped)
 
 
-def knocked_over(trace: propagation.Trace) -> int:
-    """How many answers changed besides the flipped ones."""
-    links = trace.links
-    return int(((links["Answer"] != links["First answer"]) & ~links["Flipped"]).sum())
+def link_costs(problem: Problem) -> propagation.Propagation:
+    return propagation.propagation(problem, SETUP, Rule(), TRUE_ORDER, TRUE_ORDER)
 
 
 @memo
@@ -74,7 +73,7 @@ def fragile_day(problem: Problem) -> int:
     """Of the rows that the chain gets right, the one on which a wrong first answer does most harm."""
     harm: dict[int, int] = {}
     order = [problem.dataset.labels.names.index(name) for name in TRUE_ORDER]
-    for fold in scoring.scorer(problem, Scoring(), False).folds:
+    for fold in scoring.scorer(problem, SETUP).folds:
         before, given = fold.run(order).on, np.full(fold.truth.shape, np.nan)
         given[:, order[0]] = ~before[:, order[0]]
         changed = (fold.run(order, given).on != before)[:, order[1:]].sum(axis=1)
@@ -117,12 +116,12 @@ def ncc_by_hand() -> str:
 
 @memo
 def every_order(problem: Problem) -> pd.Series:
-    """The cross-validated accuracy of every order, best first."""
-    scorer, found = scoring.scorer(problem, Scoring(), False), list(permutations(TRUE_ORDER))
-    accuracy = pd.Series([scorer.score(order) for order in track(found)], pd.Index(found, tupleize_cols=False))
-    return accuracy.sort_values(ascending=False, kind="stable")
+    """The cross-validated overlap of every order, best first."""
+    scorer, found = scoring.scorer(problem, SETUP), list(permutations(TRUE_ORDER))
+    overlap = pd.Series([scorer.score(order) for order in track(found)], pd.Index(found, tupleize_cols=False))
+    return overlap.sort_values(ascending=False, kind="stable")
 
 
-def place_of(order: Names, accuracy: pd.Series) -> int:
+def place_of(order: Names, overlap: pd.Series) -> int:
     """1 for the best; equal scores share a place."""
-    return int((accuracy > accuracy[order] + 1e-12).sum()) + 1
+    return int((overlap > overlap[order] + 1e-12).sum()) + 1

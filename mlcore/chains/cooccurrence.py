@@ -60,11 +60,23 @@ def pair_counts(labels: Labels) -> PairCounts:
 
 
 def cooccurrence(Y: Any, measure: str = "joint") -> np.ndarray:
-    """A labels × labels array, with 0 on the diagonal and wherever the measure is undefined.
+    """How strongly each pair of labels goes together, over the rows where both are known.
 
-    joint: the share of rows with both labels on. agreement: with both on or both off.
-    jaccard: both on ÷ either on. phi: their correlation. conditional: P(column | row).
+    Parameters
+    ----------
+    Y : array, sparse matrix or DataFrame of shape (rows, labels), or list of tag lists
+        Cells are 1, 0 or NaN for unknown.
+    measure : str, default "joint"
+        "joint" is the share of rows with both labels on, and "agreement" the share with both on or both off. "jaccard"
+        is both on ÷ either on, "phi" their correlation, and "conditional" P(column | row).
 
+    Returns
+    -------
+    ndarray of shape (labels, labels)
+        0 on the diagonal and wherever the measure is undefined.
+
+    Examples
+    --------
     >>> cooccurrence([[1, 1], [1, 0]])
     array([[0. , 0.5],
            [0.5, 0. ]])

@@ -1,90 +1,111 @@
-"""A vote of chains in random orders, tuned on held-out predictions of its training rows."""
+"""Chains in random orders, combined as far as that helps on held-out predictions of the training rows."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from mlcore.chains.base import MultiLabelClassifier
-from mlcore.chains.links.base import Answers, Links
-from mlcore.chains.training import Training, chain_cut, train
-from mlcore.evaluation.metrics import example_accuracy
+from mlcore.chains.classifier import ChainEstimator
+from mlcore.chains.model import ChainModel, Vote, vote_shares
+from mlcore.chains.rules import chained_positions
+from mlcore.chains.training import Recipe, Training, Validation, train
+from mlcore.data.labels import Labels
+from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.thresholds import Threshold
 from mlcore.runtime.progress import step, track
 
 CHAINS = 20
 # Never quite 1, so that rows with equal votes can still be ranked.
-VOTE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 0.98)
+VOTE_WEIGHTS = (0.25, 0.5, 0.75, 0.98)
 
 
-@dataclass(frozen=True)
-class Vote:
-    """A label scores `weight` × the share of chains that say on + (1 − weight) × its score without a chain."""
-
-    orders: list[list[int]]
-    link_cut: Threshold
-    weight: float
-    cut: Threshold
-
-    def answer(self, links: Links, rows: Any) -> Answers:
-        scores = (1 - self.weight) * links.scores(rows, None, 0.5, None)
-        if self.weight:
-            scores += self.weight * _shares(links, rows, self.orders, self.link_cut)
-        return Answers(scores, self.cut.apply(scores))
-
-
-def tune_vote(training: Training, n_chains: int = CHAINS, seed: int | None = 0) -> Vote:
-    """Choose the links' cut, the weight of the vote and the final cut that do best on the validation rows."""
-    rng = np.random.default_rng(seed)
-    orders = [rng.permutation(len(training.names)).tolist() for _ in range(n_chains)]
+def tune_ensemble(training: Training, n_chains: int = CHAINS) -> ChainModel:
+    """The ensemble that best meets the training's goal, before calibration. It is no chain if chains do not help."""
+    rng, goal = np.random.default_rng(training.recipe.seed), training.recipe.goal
+    orders = np.array([rng.permutation(training.chained) for _ in range(n_chains)])
+    chains = ChainModel(training.links, orders, training.threshold)
     if (validation := training.validation) is None:
-        return Vote(orders, training.cut, 1.0, Threshold(0.5, training.cut.at_least_one))
-    at_least_one = training.cut.at_least_one
-    alone = validation.links.scores(validation.rows, None, 0.5, None)
-    found = []
-    for value in track(np.linspace(training.cut.value, 0.5, 3), "Tuning the vote"):
-        link_cut = Threshold(float(value), at_least_one)
-        shares = _shares(validation.links, validation.rows, orders, link_cut)
-        for weight in VOTE_WEIGHTS:
-            scores = weight * shares + (1 - weight) * alone
-            vote = Vote(orders, link_cut, weight, chain_cut(validation.truth, scores, at_least_one))
-            found.append((example_accuracy(validation.truth, vote.cut.apply(scores)), vote))
+        return replace(chains, vote=Vote(training.threshold, 1.0))
+    sample = validation.sample
+    if goal == "exact_match":
+        # A vote on each label can put together a set that no chain would give.
+        answers = replace(chains, links=sample.links).answer(sample.rows).on
+        helps = sample.quality(answers, goal) > sample.quality(training.threshold.apply(sample.alone()), goal)
+        return chains if helps else training.chain()
+    with step(0, 0.8):
+        vote = _best_vote(sample, orders, training.threshold, goal)
+    if vote is None:
+        return training.chain()
+    with step(0.8, 1):
+        shares = vote_shares(validation.links, validation.rows, orders, vote.link_threshold)
+    return replace(chains, vote=vote, threshold=validation.tuned(vote.blend(shares, validation.alone()), goal))
+
+
+def _best_vote(sample: Validation, orders: np.ndarray, threshold: Threshold, goal: Goal) -> Vote | None:
+    def quality(scores: np.ndarray) -> float:
+        return sample.quality(sample.tuned(scores, goal).apply(scores), goal)
+
+    alone = sample.alone()
+    found: list[tuple[float, Vote | None]] = [(quality(alone), None)]
+    for towards_half in track((0, 0.5, 1), "Tuning the vote"):
+        link_threshold = replace(threshold, value=threshold.value + towards_half * (0.5 - threshold.value))
+        shares = vote_shares(sample.links, sample.rows, orders, link_threshold)
+        votes = [Vote(link_threshold, weight) for weight in VOTE_WEIGHTS]
+        found += [(quality(vote.blend(shares, alone)), vote) for vote in votes]
     return max(found, key=lambda pair: pair[0])[1]
 
 
-def _shares(links: Links, rows: Any, orders: list[list[int]], cut: Threshold) -> np.ndarray:
-    return np.mean([links.run(rows, order, cut).on for order in track(orders)], axis=0)
+class ChainEnsemble(ChainEstimator):
+    """Chains in random orders, which count only as far as they help on held-out training rows.
 
+    Their vote is blended with the scores of no chain. Where the goal is exact match, each row takes the answers of the
+    chain that is surest of them.
 
-class ChainEnsemble(MultiLabelClassifier):
-    """A vote of `n_chains` chains in random orders, blended with the scores of no chain.
+    Parameters
+    ----------
+    learner, completer, random_state, goal, chained
+        As for `ChainClassifier`.
+    n_chains : int, default 20
 
-    The blend and both cuts are tuned on held-out training rows, so it leans on the chains only as far as they help.
-    After `fit`, `vote_` holds those choices. The other parameters are ChainClassifier's.
+    Attributes
+    ----------
+    model_ : ChainModel
+        The orders, the vote and the thresholds that were chosen.
+
+    Examples
+    --------
+    >>> X, Y = [[-2], [-1], [1], [2]] * 3, [[0, 1], [0, 1], [1, 0], [1, 0]] * 3
+    >>> ChainEnsemble("ridge", goal="exact_match").fit(X, Y).predict([[3]])
+    array([[1, 0]])
     """
 
     def __init__(
-        self, learner: Any = "kernel_ridge", n_chains: int = CHAINS, completer: Any = None, random_state: int | None = 0
+        self,
+        learner: Any = "kernel_ridge",
+        n_chains: int = CHAINS,
+        completer: Any = None,
+        random_state: int | None = 0,
+        goal: Goal = "accuracy",
+        chained: Any = None,
     ) -> None:
         self.learner = learner
         self.n_chains = n_chains
         self.completer = completer
         self.random_state = random_state
+        self.goal = goal
+        self.chained = chained
 
-    def fit(self, X: Any, Y: Any, groups: Any = None) -> Self:
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.learner, "auto", self.goal, self.completer, self.random_state)
+
+    def from_training(self, training: Training) -> ChainModel:
+        return training.calibrated(tune_ensemble(training, self.n_chains))
+
+    def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
         if self.n_chains < 1:
             raise ValueError(f"n_chains must be at least 1, not {self.n_chains}.")
-        X, Y = self._training_data(X, Y)
         with step(0, 0.7):
-            training = train(X, Y, self.label_names_, self.learner, "auto", self.completer, groups, self.random_state)
+            training = train(X, labels, self.recipe, groups, chained_positions(self.chained, labels))
         with step(0.7, 1):
-            self.links_, self.vote_ = training.links, tune_vote(training, self.n_chains, self.random_state)
-        for order in [None, *(self.vote_.orders if self.vote_.weight else ())]:
-            self.links_.fit(order)
-        return self
-
-    def _answer(self, X: Any) -> Answers:
-        return self.vote_.answer(self.links_, self.links_.prepare(X))
-
-    def _boundary(self) -> float:
-        return self.vote_.cut.value
+            self._keep(self.from_training(training))

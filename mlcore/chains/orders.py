@@ -57,12 +57,48 @@ class Ordering:
 
 
 def gcc_order(Y: Any, measure: str = "joint") -> Ordering:
-    """Start with the strongest pair, then keep appending the label that goes most with the last one."""
+    """Start with the strongest pair, then keep appending the label that goes most with the last one.
+
+    Parameters
+    ----------
+    Y : array, sparse matrix or DataFrame of shape (rows, labels), or list of tag lists
+        Cells are 1, 0 or NaN for unknown.
+    measure : {"joint", "agreement", "jaccard", "phi"}, default "joint"
+        See `cooccurrence`.
+
+    Returns
+    -------
+    Ordering
+
+    Examples
+    --------
+    >>> gcc_order([[0, 1, 1], [0, 1, 1], [1, 0, 1]]).order
+    [2, 1, 0]
+    """
     return OrderBuilder(Y, measure).gcc()
 
 
 def ncc_order(Y: Any, n: int = 4, measure: str = "joint") -> Ordering:
-    """Start with the strongest pair, then keep appending the label likeliest given that the last n − 1 are on."""
+    """Start with the strongest pair, then keep appending the label likeliest given that the last n − 1 are on.
+
+    Parameters
+    ----------
+    Y : array, sparse matrix or DataFrame of shape (rows, labels), or list of tag lists
+        Cells are 1, 0 or NaN for unknown.
+    n : int, default 4
+        At least 2.
+    measure : {"joint", "agreement", "jaccard", "phi"}, default "joint"
+        See `cooccurrence`.
+
+    Returns
+    -------
+    Ordering
+
+    Examples
+    --------
+    >>> ncc_order([[0, 1, 1], [0, 1, 1], [1, 0, 1]], n=3).order
+    [2, 1, 0]
+    """
     return OrderBuilder(Y, measure).ncc(n)
 
 
@@ -142,20 +178,33 @@ def frequency_order(labels: Labels) -> list[int]:
     return np.argsort(-labels.positives, kind="stable").tolist()
 
 
-def order_positions(order: Sequence[Any], names: Sequence[str]) -> list[int]:
-    """Column positions from label names (strings) or positions (integers). A bad order is refused by name."""
-    position = {name: j for j, name in enumerate(names)}
-    found = [position.get(item, -1) if isinstance(item, str) else item for item in order]
-    if len(found) == len(names) and set(found) == set(range(len(names))):
+def label_positions(chosen: Sequence[Any], names: Sequence[str]) -> list[int]:
+    """Column positions from label names (strings) or positions (integers). Unknown ones are refused by name."""
+    found = _positions(chosen, names)
+    if unknown := [item for item, j in zip(chosen, found, strict=True) if j not in range(len(names))]:
+        raise DataError(f"There is no label {listed(unknown)}.")
+    return [int(j) for j in found]
+
+
+def order_positions(order: Sequence[Any], names: Sequence[str], among: Sequence[int] | None = None) -> list[int]:
+    """The same for an order, which must hold each label once: all of them, or those at the positions `among`."""
+    found, wanted = _positions(order, names), set(range(len(names)) if among is None else among)
+    if len(found) == len(wanted) and set(found) == wanted:
         return [int(j) for j in found]
     counts = Counter(found)
     faults = {
         "names the unknown label": [item for item, j in zip(order, found, strict=True) if j not in range(len(names))],
+        "names the unchained label": [name for j, name in enumerate(names) if counts[j] and j not in wanted],
         "repeats": [name for j, name in enumerate(names) if counts[j] > 1],
-        "is missing": [name for j, name in enumerate(names) if not counts[j]],
+        "is missing": [name for j, name in enumerate(names) if j in wanted and not counts[j]],
     }
     said = [f"{fault} {listed(items)}" for fault, items in faults.items() if items]
     raise DataError(f"The order {' and '.join(said)}. It must hold each label once.")
+
+
+def _positions(items: Sequence[Any], names: Sequence[str]) -> list[Any]:
+    position = {name: j for j, name in enumerate(names)}
+    return [position.get(item, -1) if isinstance(item, str) else item for item in items]
 
 
 def _intersection(a: np.ndarray, b: np.ndarray) -> np.ndarray:

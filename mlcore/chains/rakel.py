@@ -1,21 +1,22 @@
 """A pwRAkEL-style baseline: label powersets of small subsets, drawn in proportion to co-occurrence."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from mlcore.chains.base import MultiLabelClassifier
+from mlcore.chains.blanks import completed, hardened, labelled_rows
 from mlcore.chains.cooccurrence import cooccurrence
 from mlcore.chains.links import svm
-from mlcore.chains.links.base import Answers
-from mlcore.chains.training import INNER_SHARE, chain_cut, check_settings, completed, hardened
-from mlcore.evaluation.folds import split_off
-from mlcore.evaluation.thresholds import Threshold, every_row_has_a_label
-from mlcore.learners.kernel_ridge import fit_kernel_ridge
-from mlcore.learners.ridge import fit_ridge
+from mlcore.chains.training import FAST_LEARNERS, Recipe, inner_split, tuned_threshold
+from mlcore.data.labels import Labels
+from mlcore.evaluation.calibration import Calibration, fit_calibration
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.thresholds import every_row_has_a_label
+from mlcore.learners.catalogue import fit_learner
+from mlcore.learners.estimator import MultiLabelClassifier, Prediction
 from mlcore.runtime.progress import step
 from mlcore.runtime.threads import thread_map
 
@@ -25,39 +26,55 @@ SUBSET = 3
 class PairwiseRakel(MultiLabelClassifier):
     """Two multi-class models per label, each over the on/off patterns of three labels, and a majority vote.
 
-    Each subset is a pair drawn in proportion to its co-occurrence, plus a random third. The parameters are
-    ChainClassifier's; the "auto" threshold tunes the share of votes needed.
+    Each subset is a pair drawn in proportion to its co-occurrence, plus a random third.
+
+    Parameters
+    ----------
+    learner, threshold, completer, random_state, goal
+        As for `ChainClassifier`, but the learner is "svm" by default and the threshold is on the share of votes.
+
+    Attributes
+    ----------
+    subsets_ : ndarray of shape (2 × labels, 3)
+        Label positions.
     """
 
     def __init__(
-        self, learner: Any = "svm", threshold: Any = "auto", completer: Any = None, random_state: int | None = 0
+        self,
+        learner: Any = "svm",
+        threshold: Any = "auto",
+        completer: Any = None,
+        random_state: int | None = 0,
+        goal: Goal = "accuracy",
     ) -> None:
         self.learner = learner
         self.threshold = threshold
         self.completer = completer
         self.random_state = random_state
+        self.goal = goal
 
-    def fit(self, X: Any, Y: Any, groups: Any = None) -> Self:
-        X, Y = self._training_data(X, Y)
-        check_settings(self.learner, self.threshold)
-        X, Y, targets, codes = completed(X, Y, self.label_names_, self.completer, groups)
-        targets = hardened(targets)
-        self.subsets_ = draw_subsets(cooccurrence(Y), np.random.default_rng(self.random_state))
-        tuned = self.threshold == "auto"
-        self.cut_ = Threshold(0.5 if tuned or self.threshold is None else self.threshold)
-        if tuned and len(Y) >= 4 and (codes is None or np.ptp(codes)):
-            kept, off = split_off(Y, INNER_SHARE, codes, self.random_state)
+    def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
+        recipe = Recipe(self.learner, self.threshold, self.goal, self.completer, self.random_state)
+        X, labels, groups = labelled_rows(X, labels, groups)
+        Y = labels.dense()
+        targets = hardened(completed(X, Y, self.completer, groups, recipe.seed))
+        self.subsets_ = draw_subsets(cooccurrence(labels), np.random.default_rng(recipe.seed))
+        self.rule_ = recipe.untuned_threshold
+        self.calibration_: Calibration | None = None
+        split = inner_split(Y, groups, recipe.seed) if self.threshold == "auto" else None
+        if split:
+            kept, off = split
             with step(0, 0.4):
                 shares = self._shares(self._powersets(X[kept], targets[kept]), X[off])
-            self.cut_ = chain_cut(Y[off], shares, every_row_has_a_label(Y))
-        with step(0.4 * tuned, 1):
+            self.rule_ = tuned_threshold(Y[off], shares, every_row_has_a_label(Y), self.goal)
+            self.calibration_ = fit_calibration(Y[off], shares)
+        with step(0.4 if split else 0, 1):
             self.models_ = self._powersets(X, targets)
-        return self
 
     def _powersets(self, X: Any, Y: np.ndarray) -> "_Powersets":
         patterns = np.column_stack([Y[:, subset] @ 2 ** np.arange(len(subset)) for subset in self.subsets_]).astype(int)
-        if self.learner in ("ridge", "kernel_ridge"):
-            return _RidgePowersets(X, patterns, self.learner, self.random_state)
+        if self.learner in FAST_LEARNERS:
+            return _RegressionPowersets(X, patterns, self.learner, self.random_state)
         return _ModelPowersets(X, patterns, self.learner)
 
     def _shares(self, models: "_Powersets", X: Any) -> np.ndarray:
@@ -66,12 +83,12 @@ class PairwiseRakel(MultiLabelClassifier):
             votes[:, subset] += (patterns[:, None] >> np.arange(len(subset))) & 1
         return votes / np.bincount(self.subsets_.ravel())
 
-    def _answer(self, X: Any) -> Answers:
+    def _predict(self, X: Any) -> Prediction:
         shares = self._shares(self.models_, X)
-        return Answers(shares, self.cut_.apply(shares))
+        return Prediction(self.rule_.apply(shares), shares, self.rule_.value)
 
-    def _boundary(self) -> float:
-        return self.cut_.value
+    def _probabilities(self, prediction: Prediction) -> np.ndarray:
+        return self.calibration_.apply(prediction.scores) if self.calibration_ else prediction.scores
 
 
 def draw_subsets(strength: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -88,15 +105,14 @@ def draw_subsets(strength: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.column_stack([pairs, thirds])
 
 
-class _RidgePowersets:
+class _RegressionPowersets:
     """One regression on the indicators of every subset's patterns; each subset takes its highest."""
 
     def __init__(self, X: Any, patterns: np.ndarray, learner: str, seed: int | None) -> None:
         indicators = (patterns[:, :, None] == np.arange(2**SUBSET)).reshape(len(patterns), -1)
         self._seen = indicators.any(axis=0)
         targets = indicators[:, self._seen].astype(float)
-        fit = fit_ridge(X, targets, held_out=False) if learner == "ridge" else fit_kernel_ridge(X, targets, seed=seed)
-        self._model = fit.model
+        self._model = fit_learner(learner, X, targets, None, seed).model
 
     def predict(self, X: Any) -> np.ndarray:
         scores = np.full((X.shape[0], len(self._seen)), -np.inf)
@@ -121,9 +137,9 @@ class _ModelPowersets:
         X = self._inputs(X)
 
         def answer(model: Any) -> np.ndarray:
-            return model.predict(X) if hasattr(model, "predict") else np.full(X.shape[0], model)
+            return np.full(X.shape[0], model) if isinstance(model, np.integer) else model.predict(X)
 
         return np.column_stack(thread_map(answer, self._models))
 
 
-_Powersets = _RidgePowersets | _ModelPowersets
+_Powersets = _RegressionPowersets | _ModelPowersets

@@ -1,27 +1,36 @@
 """From the name of a rule, or a user's sequence, to an order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from mlcore.chains.links.base import Order
-from mlcore.chains.orders import frequency_order, gcc_order, ncc_order, order_positions
+from mlcore.chains.links.base import NO_CHAIN, Order
+from mlcore.chains.orders import Ordering, frequency_order, gcc_order, label_positions, ncc_order, order_positions
 from mlcore.chains.search import search_order
 from mlcore.chains.training import Training
+from mlcore.data.labels import Labels
 from mlcore.evaluation.metrics import label_f1
 from mlcore.learners.linalg import squared_distances
 from mlcore.runtime.progress import track
 
 RULES = ("gcc", "ncc", "random", "search", "frequency", "file", "locc", "none")
+MOST_CHAINED = 400
 NEIGHBOURS = 10
 LOCC_ROWS = 5000
 
 
-def check_order(order: Any, names: tuple[str, ...]) -> str | list[int]:
-    """A known rule's name, or column positions. Call it before any slow work."""
+def chained_positions(chosen: Sequence[Any] | None, labels: Labels, limited: bool = True) -> np.ndarray:
+    """The ascending positions of the chosen labels, or of all, but if `limited` only the MOST_CHAINED commonest."""
+    if chosen is not None:
+        return np.unique(np.array(label_positions(list(chosen), labels.names), int))
+    return np.sort(frequency_order(labels)[:MOST_CHAINED]) if limited else np.arange(labels.shape[1])
+
+
+def check_order(order: Any, names: tuple[str, ...], chained: np.ndarray) -> str | list[int]:
+    """A known rule's name, or the column positions of an order of the `chained` labels. Call it before slow work."""
     if not isinstance(order, str):
-        return order_positions(list(getattr(order, "order", order)), names)
+        return order_positions(order.order if isinstance(order, Ordering) else list(order), names, chained.tolist())
     if order not in RULES:
         raise ValueError(f"Unknown order {order!r}. Give a sequence of labels or one of {', '.join(RULES)}.")
     return order
@@ -30,35 +39,52 @@ def check_order(order: Any, names: tuple[str, ...]) -> str | list[int]:
 def apply_rule(
     rule: str | list[int],
     training: Training,
-    features: Callable[[], Any],
-    guide: Callable[[], Training],
+    features: Callable[[], Any] | None = None,
+    guide: Callable[[], Training] | None = None,
     n: int = 4,
     measure: str = "joint",
-    seed: int | None = 0,
 ) -> Order:
-    """The order that `rule` makes from training rows.
+    """The order that a rule makes of a training's chained labels.
 
-    features: gives those rows' features. guide: gives a training with fast links, for a search to score moves on.
+    Parameters
+    ----------
+    rule : str or list of int
+        As `check_order` gives it.
+    training : Training
+    features : callable, optional
+        Gives the training rows' features, which "locc" needs.
+    guide : callable, optional
+        Gives a training with fast links for "search" to score moves on, in place of `training`.
+    n, measure
+        For "ncc" and "gcc".
+
+    Returns
+    -------
+    sequence of int
+        Column positions; empty for no chain.
     """
-    count = len(training.names)
+    if not isinstance(rule, str):
+        return rule
+    if rule == "none" or not len(training.chained):
+        return NO_CHAIN
+    labels, seed = training.chained_labels, training.recipe.seed
     match rule:
-        case list():
-            return rule
-        case "gcc":
-            return gcc_order(training.known, measure).order
-        case "ncc":
-            return ncc_order(training.known, n, measure).order
-        case "random":
-            return np.random.default_rng(seed).permutation(count).tolist()
         case "search":
-            return search_order(guide(), seed=seed)
+            return search_order(guide() if guide else training)
+        case "gcc":
+            within = gcc_order(labels, measure).order
+        case "ncc":
+            within = ncc_order(labels, n, measure).order
+        case "random":
+            within = np.random.default_rng(seed).permutation(labels.shape[1]).tolist()
         case "frequency":
-            return frequency_order(training.known)
-        case "file":
-            return list(range(count))
+            within = frequency_order(labels)
         case "locc":
-            return locc_order(features(), training.Y, seed)
-    return None
+            assert features is not None
+            within = locc_order(features(), labels.dense(np.float32), seed)
+        case _:
+            within = list(range(labels.shape[1]))
+    return training.chained[within].tolist()
 
 
 def locc_order(X: Any, Y: np.ndarray, seed: int | None = 0) -> list[int]:

@@ -12,27 +12,29 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_array
 
-from mlcore.chains.ensemble import tune_vote
-from mlcore.chains.links.base import Answers, Order
-from mlcore.chains.links.ridge import RidgeLinks, chain_scores
+from mlcore.chains.ensemble import tune_ensemble
+from mlcore.chains.links.base import Order
+from mlcore.chains.links.residual import ResidualLinks
 from mlcore.chains.links.svm import check_rows
-from mlcore.chains.rules import apply_rule, check_order
+from mlcore.chains.rules import apply_rule, chained_positions, check_order
 from mlcore.chains.search import search_order
-from mlcore.chains.training import FAST_LEARNERS, Training, train
-from mlcore.data.errors import DataError
+from mlcore.chains.stack import FoldStack
+from mlcore.chains.training import FAST_LEARNERS, Recipe, Training, train
 from mlcore.data.labels import Labels
-from mlcore.evaluation.folds import Split, fold_splits
-from mlcore.evaluation.metrics import example_accuracy, flat_scores, jaccard, label_f1
-from mlcore.evaluation.thresholds import Threshold
+from mlcore.evaluation.folds import Split, fold_splits, group_codes
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.metrics import flat_score, flat_scores, label_f1
+from mlcore.learners.estimator import Prediction, check_same_rows
 from mlcore.runtime.progress import track
 from mlcore.runtime.threads import thread_map
 
 
 @dataclass(frozen=True)
 class Fold:
-    """A training, with the test rows prepared for its links."""
+    """A training, with the test rows prepared for its links. `seconds` is what the two took."""
 
     split: Split
     training: Training
@@ -40,12 +42,17 @@ class Fold:
     truth: np.ndarray
     seconds: float
 
-    def run(self, order: Order, given: np.ndarray | None = None) -> Answers:
-        return self.training.links.run(self.rows, order, self.training.cut, given)
+    def run(self, order: Order, given: np.ndarray | None = None) -> Prediction:
+        """The test rows' answers from a chain in this order. See `Links.scores` for `given`."""
+        return self.training.links.run(self.rows, order, self.training.threshold, given)
 
-    def vote(self, seed: int | None) -> Answers:
-        """What ChainEnsemble answers."""
-        return tune_vote(self.training, seed=seed).answer(self.training.links, self.rows)
+    def ensemble(self) -> Prediction:
+        """The test rows' answers from ChainEnsemble."""
+        return tune_ensemble(self.training).answer(self.rows)
+
+    def probabilities(self) -> np.ndarray:
+        """The test rows' calibrated probabilities, which no order changes."""
+        return self.training.calibrated(self.training.chain()).probabilities(self.rows)
 
 
 @dataclass(frozen=True)
@@ -54,17 +61,43 @@ class Scores:
 
     folds: pd.DataFrame
     label_f1: np.ndarray
+    goal: Goal = "accuracy"
 
-    def mean(self, metric: str = "accuracy") -> float:
-        return float(self.folds[metric].mean())
+    def mean(self, metric: str | None = None) -> float:
+        """The mean over folds of a metric, by default the goal's."""
+        return float(self.folds[metric or self.goal].mean())
 
 
 class OrderScorer:
-    """Trains once per fold, then scores any order. With a ridge learner no order needs a refit.
+    """Trains once per fold, then scores any order. With a learner that fits all labels at once, none needs a refit.
 
-    cv: a number of stratified folds, a scikit-learn splitter, or (train, test) pairs of row positions.
-    preprocess: a transformer, fitted inside each training fold.
-    The other parameters are ChainClassifier's. A rule such as "ncc" is applied per fold; a sequence is fixed.
+    A rule such as "ncc" is applied within each training fold. A sequence is the same in every fold.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame of shape (rows, features)
+    Y : array, sparse matrix or DataFrame of shape (rows, labels), or list of tag lists
+    learner, threshold, completer, random_state, goal
+        As for `ChainClassifier`.
+    cv : int, scikit-learn splitter or iterable of (train, test) row positions, default 5
+        A number gives folds that are stratified on the labels.
+    groups : array of shape (rows,), optional
+        Rows with the same value stay in one fold.
+    preprocess : transformer, optional
+        Fitted inside each training fold.
+    chained : sequence, optional
+        The names or positions of the labels that orders cover; all of them by default.
+
+    Attributes
+    ----------
+    names : tuple of str
+    folds : list of Fold
+
+    Examples
+    --------
+    >>> X, Y = [[-2], [-1], [1], [2]] * 3, [[0, 1], [0, 1], [1, 0], [1, 0]] * 3
+    >>> OrderScorer(X, Y, "ridge", cv=2, goal="exact_match").score([1, 0])
+    1.0
     """
 
     def __init__(
@@ -78,55 +111,64 @@ class OrderScorer:
         threshold: Any = "auto",
         completer: Any = None,
         random_state: int | None = 0,
+        goal: Goal = "accuracy",
+        chained: Any = None,
     ) -> None:
-        self._X = sparse.csr_array(X) if sparse.issparse(X) else X if hasattr(X, "shape") else np.asarray(X)
-        self._labels = Labels.of(Y)
-        if self._X.shape[0] != self._labels.shape[0]:
-            raise DataError(f"X has {self._X.shape[0]} rows, but Y has {self._labels.shape[0]}.")
-        self._groups = None if groups is None else np.asarray(groups)
-        self._preprocess, self._threshold, self._completer, self._seed = preprocess, threshold, completer, random_state
+        recipe = Recipe(learner, threshold, goal, completer, random_state)
+        self._X = sparse.csr_array(X) if sparse.issparse(X) else X if isinstance(X, pd.DataFrame) else np.asarray(X)
+        self._labels, self._preprocess = Labels.of(Y), preprocess
+        check_same_rows(self._X, self._labels)
+        self._groups = group_codes(groups, self._X.shape[0])
+        self._chained = chained_positions(chained, self._labels, limited=False)
         self.names = self._labels.names
-        splits = self._splits(cv)
+        splits = self._splits(cv, random_state)
         if learner == "svm":
             check_rows(max(len(train) for train, _ in splits))
-        self.folds = thread_map(lambda split: self._fold(split, learner), splits, "Training each fold")
+        self.folds = thread_map(lambda split: self._fold(split, recipe), splits, "Training each fold")
+
+    @property
+    def goal(self) -> Goal:
+        return self.folds[0].training.recipe.goal
 
     def score(self, order: Any, n: int = 4, measure: str = "joint") -> float:
-        """Example accuracy, averaged over the folds."""
-        rule = check_order(order, self.names)
+        """The goal's metric for an order or a rule, averaged over the folds."""
+        found = self.fold_scores(order, n, measure)
+        return float(found[found == found].mean())
+
+    def fold_scores(self, order: Any, n: int = 4, measure: str = "joint") -> np.ndarray:
+        """The goal's metric on each fold."""
+        rule = check_order(order, self.names, self._chained)
         if isinstance(rule, list) and self._stack:
-            return self._stack.accuracy(rule)
+            return self._stack.scores(rule, self.goal)
         pairs = zip(self.folds, self.orders(rule, n, measure), strict=True)
-        return float(np.nanmean([example_accuracy(fold.truth, fold.run(order).on) for fold, order in pairs]))
+        return np.array([flat_score(fold.truth, fold.run(order).on, self.goal) for fold, order in pairs])
 
     def evaluate(self, order: Any, n: int = 4, measure: str = "joint") -> Scores:
         """Every metric on every fold."""
-        rule = check_order(order, self.names)
+        rule = check_order(order, self.names, self._chained)
         return self._scores(lambda fold: self._order(fold, rule, n, measure))
 
     def evaluate_search(self, start: Sequence[int], fixed: Collection[int] = ()) -> Scores:
         """The scores of searching anew in each training fold, from `start` and keeping `fixed` labels in place."""
-        return self._scores(lambda fold: search_order(self._guide(fold), start, fixed, seed=self._seed))
+        return self._scores(lambda fold: search_order(self._guide(fold), start, fixed))
 
     def evaluate_ensemble(self) -> Scores:
         """The scores of ChainEnsemble, which needs the "auto" threshold."""
 
         def answer(fold: Fold) -> tuple[np.ndarray, float]:
             start = time.perf_counter()
-            return fold.vote(self._seed).on, time.perf_counter() - start
+            return fold.ensemble().on, time.perf_counter() - start
 
         return self._summarise(thread_map(answer, self.folds))
 
     def orders(self, order: Any, n: int = 4, measure: str = "joint") -> list[Order]:
-        """The order used in each fold."""
-        rule = check_order(order, self.names)
+        """The order used in each fold, as column positions."""
+        rule = check_order(order, self.names, self._chained)
         return [self._order(fold, rule, n, measure) for fold in track(self.folds)]
 
-    def with_plain_rule(self) -> "OrderScorer":
-        """This scorer under `threshold=None`, without training again."""
-        plain = self.on_folds([replace(fold, training=replace(fold.training, cut=Threshold())) for fold in self.folds])
-        plain._threshold = None
-        return plain
+    def retuned(self, goal: Goal, threshold: Any = "auto") -> "OrderScorer":
+        """This scorer under another goal or threshold, without training again."""
+        return self.on_folds([replace(fold, training=fold.training.retuned(goal, threshold)) for fold in self.folds])
 
     def on_folds(self, folds: list[Fold]) -> "OrderScorer":
         """This scorer on other folds of the same data, already trained with the same settings."""
@@ -135,44 +177,47 @@ class OrderScorer:
         vars(other).pop("_stack", None)
         return other
 
-    def _splits(self, cv: Any) -> list[Split]:
+    def _splits(self, cv: Any, seed: int | None) -> list[Split]:
+        labelled = ~self._labels.unlabelled
         if isinstance(cv, Integral):
-            rows = np.flatnonzero(~self._labels.unlabelled)
+            rows = np.flatnonzero(labelled)
             groups = None if self._groups is None else self._groups[rows]
-            return [(rows[a], rows[b]) for a, b in fold_splits(self._labels.select(rows), int(cv), groups, self._seed)]
-        if hasattr(cv, "split"):
-            cv = cv.split(self._X, self._labels.on.toarray(), self._groups)
-        positions, labelled = np.arange(self._X.shape[0]), ~self._labels.unlabelled
-        return [(positions[train][labelled[train]], positions[test]) for train, test in cv]
+            return [(rows[a], rows[b]) for a, b in fold_splits(self._labels.select(rows), int(cv), groups, seed)]
+        positions, pairs = (
+            np.arange(len(labelled)),
+            check_cv(cv).split(self._X, self._labels.on.toarray(), self._groups),
+        )
+        return [(positions[train][labelled[train]], positions[test]) for train, test in pairs]
 
     def _features(self, split: Split) -> list[Any]:
         parts = [_safe_indexing(self._X, rows) for rows in split]
         if self._preprocess is not None:
             prepare = clone(self._preprocess)
             parts = [
-                prepare.fit_transform(parts[0], self._labels.select(split[0]).dense()),
+                prepare.fit_transform(parts[0], self._labels.select(split[0]).dense(np.float32)),
                 prepare.transform(parts[1]),
             ]
-        parts = [check_array(part, accept_sparse="csr", dtype=float, input_name="X") for part in parts]
+        parts = [check_array(part, accept_sparse="csr", dtype=(float, np.float32), input_name="X") for part in parts]
         return [sparse.csr_array(part) if sparse.issparse(part) else part for part in parts]
 
-    def _fold(self, split: Split, learner: Any) -> Fold:
-        start = time.perf_counter()
+    def _fold(self, split: Split, recipe: Recipe) -> Fold:
+        start, (trained, tested) = time.perf_counter(), split
         X, test = self._features(split)
-        Y, truth = (self._labels.select(rows).dense() for rows in split)
-        groups = None if self._groups is None else self._groups[split[0]]
-        settings = (learner, self._threshold, self._completer, groups, self._seed, learner in FAST_LEARNERS)
-        training = train(X, Y, self.names, *settings)
-        rows = training.links.prepare(test)
-        return Fold(split, training, rows, np.asfortranarray(truth, np.float32), time.perf_counter() - start)
+        groups = None if self._groups is None else group_codes(self._groups[trained], len(trained))
+        labels = self._labels.select(trained)
+        training = train(X, labels, recipe, groups, self._chained, validate=recipe.learner in FAST_LEARNERS)
+        truth = np.asfortranarray(self._labels.select(tested).dense(np.float32))
+        return Fold(split, training, training.links.prepare(test), truth, time.perf_counter() - start)
 
     def _guide(self, fold: Fold) -> Training:
-        fast = isinstance(fold.training.links, RidgeLinks)
-        return (fold if fast else self._fold(fold.split, "kernel_ridge")).training
+        recipe = fold.training.recipe
+        if recipe.learner in FAST_LEARNERS:
+            return fold.training
+        return self._fold(fold.split, replace(recipe, learner="kernel_ridge")).training
 
     def _order(self, fold: Fold, rule: str | list[int], n: int, measure: str) -> Order:
         features, guide = lambda: self._features(fold.split)[0], lambda: self._guide(fold)
-        return apply_rule(rule, fold.training, features, guide, n, measure, self._seed)
+        return apply_rule(rule, fold.training, features, guide, n, measure)
 
     def _scores(self, order_for: Callable[[Fold], Order]) -> Scores:
         answers = []
@@ -191,40 +236,13 @@ class OrderScorer:
             for fold, (on, seconds) in zip(self.folds, answers, strict=True)
         ]
         truth, predicted = np.vstack([fold.truth for fold in self.folds]), np.vstack([on for on, _ in answers])
-        return Scores(pd.DataFrame(rows), label_f1(truth, predicted))
+        return Scores(pd.DataFrame(rows), label_f1(truth, predicted), self.goal)
 
     @cached_property
-    def _stack(self) -> "_Stack | None":
-        return _Stack(self.folds) if isinstance(self.folds[0].training.links, RidgeLinks) else None
-
-
-class _Stack:
-    """All folds of ridge links in one array, so that an order is one pass with few calls."""
-
-    def __init__(self, folds: list[Fold]) -> None:
-        shape = (folds[0].truth.shape[1], len(folds), max(len(fold.truth) for fold in folds))
-        self.means, truth = np.zeros(shape), np.full(shape, np.nan, np.float32)
-        for k, fold in enumerate(folds):
-            self.means[:, k, : len(fold.truth)], truth[:, k, : len(fold.truth)] = fold.rows.T, fold.truth.T
-        self.on, self.off = truth == 1, truth == 0
-        self.positives = self.on.sum(axis=0)
-        scored = (self.on | self.off).any(axis=0)
-        self.weights = scored / np.maximum(scored.sum(axis=1, keepdims=True), 1) / scored.any(axis=1).sum()
-        self.scatter = np.stack([fold.training.links.scatter for fold in folds])  # type: ignore[attr-defined]
-        self.cuts = np.array([[fold.training.cut.value] for fold in folds])
-        self.at_least_one = np.array([[fold.training.cut.at_least_one] for fold in folds])
-
-    def accuracy(self, order: list[int]) -> float:
-        positions = np.array(order)
-        scores = chain_scores(self.means, self.scatter, positions, self.cuts)
-        said = scores > self.cuts
-        if self.at_least_one.any():
-            folds, rows = np.nonzero(self.at_least_one & ~said.any(axis=0))
-            back = positions.argsort()  # a tie goes to the earlier column
-            said[back[scores[:, folds, rows][back].argmax(axis=0)], folds, rows] = True
-        hits, extra = (_count(said & cells[positions]) for cells in (self.on, self.off))
-        return float(np.vdot(jaccard(hits, self.positives + extra), self.weights))
-
-
-def _count(cells: np.ndarray) -> np.ndarray:
-    return np.add.reduce(cells.view(np.uint8), axis=0, dtype=np.uint8 if len(cells) < 256 else np.int32)
+    def _stack(self) -> FoldStack | None:
+        trainings = [fold.training for fold in self.folds]
+        scatters = [each.links.scatter for each in trainings if isinstance(each.links, ResidualLinks)]
+        if not scatters or len(self._chained) < len(self.names):
+            return None
+        means, truths = [fold.rows for fold in self.folds], [fold.truth for fold in self.folds]
+        return FoldStack(means, truths, scatters, [each.threshold for each in trainings])

@@ -6,29 +6,25 @@ import numpy as np
 
 from mlcore.chains.orders import OrderBuilder, frequency_order
 from mlcore.chains.training import Training
-from mlcore.evaluation.metrics import example_accuracy
 from mlcore.runtime.progress import track
 
 MOVES = 400
 
 
 def search_order(
-    training: Training,
-    start: Sequence[int] | None = None,
-    fixed: Collection[int] = (),
-    moves: int = MOVES,
-    seed: int | None = 0,
+    training: Training, start: Sequence[int] | None = None, fixed: Collection[int] = (), moves: int = MOVES
 ) -> list[int]:
-    """Move one label at a time, keeping each move that raises held-out accuracy.
+    """Move one label at a time, keeping each move that brings held-out answers nearer the training's goal.
 
     Labels in `fixed` keep their positions in `start`. The others begin in the best of a few plain orders.
     """
-    builder = OrderBuilder(training.known)
-    common_first = frequency_order(training.known)
-    start = list(builder.ncc().order if start is None else start)
+    builder, chained = OrderBuilder(training.chained_labels), training.chained
+    common_first = chained[frequency_order(builder.labels)].tolist()
+    start = chained[builder.ncc().order].tolist() if start is None else list(start)
     slots = [p for p, label in enumerate(start) if label not in fixed]
-    if len(slots) < 2 or (validation := training.validation) is None:
+    if len(slots) < 2 or training.validation is None:
         return start
+    sample = training.validation.sample
 
     def placed(free: Sequence[int]) -> list[int]:
         order = np.array(start)
@@ -39,13 +35,13 @@ def search_order(
 
     def quality(free: tuple[int, ...]) -> float:
         if free not in tried:
-            answers = validation.links.run(validation.rows, placed(free), training.cut)
-            tried[free] = example_accuracy(validation.truth, answers.on)
+            answers = sample.links.run(sample.rows, placed(free), training.threshold)
+            tried[free] = sample.quality(answers.on, training.recipe.goal)
         return tried[free]
 
-    plain = (start, builder.gcc().order, common_first, common_first[::-1])
+    plain = (start, chained[builder.gcc().order].tolist(), common_first, common_first[::-1])
     best = max((tuple(label for label in order if label not in fixed) for order in plain), key=quality)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(training.recipe.seed)
     for _ in track(range(moves), "Trying moves"):
         source, target = rng.choice(len(best), 2, replace=False)
         moved = list(best)

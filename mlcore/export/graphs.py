@@ -16,16 +16,16 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 def chain_graphml(problem: Problem, analysis: Analysis) -> bytes:
     """The chosen order as a directed path. NCC's and GCC's edges carry the scores that chose them."""
-    title, names = chosen_order(problem, analysis)
-    if title in RULES:
-        return _graphml(chain_graph(orders.ordering(problem.dataset, RULES[title], analysis.chains.rule)))
+    key, names = chosen_order(problem, analysis)
+    if key in RULES:
+        return _graphml(chain_graph(orders.ordering(problem.dataset, key, analysis.chains.rule)))
     graph = nx.path_graph(names, nx.DiGraph)
     nx.set_node_attributes(graph, {name: place for place, name in enumerate(names, 1)}, "position")
     return _graphml(graph)
 
 
 def labels_graphml(problem: Problem, analysis: Analysis) -> bytes:
-    """The Co-occurrence page's network, under its measure and cut-off, with the labels that have no link too."""
+    """The Co-occurrence page's network, under its measure and weakest link, with the labels that have no link too."""
     view, labels = analysis.chains.cooccurrence, problem.dataset.labels
     graph = nx.Graph(measure=view.measure)
     graph.add_nodes_from((name, {"rows": int(rows)}) for name, rows in zip(labels.names, labels.positives, strict=True))
@@ -35,6 +35,10 @@ def labels_graphml(problem: Problem, analysis: Analysis) -> bytes:
 
 
 def _graphml(graph: nx.Graph) -> bytes:
-    buffer = io.BytesIO()
-    nx.write_graphml(nx.relabel_nodes(graph, lambda name: _NOT_IN_XML.sub(lambda c: ascii(c[0])[1:-1], name)), buffer)
+    """An id must be an XML name token, which most names are not, so ids are numbers and each name is a "label"."""
+    ids = {name: f"n{k}" for k, name in enumerate(graph)}
+    numbered, buffer = nx.relabel_nodes(graph, ids), io.BytesIO()
+    labels = {ids[name]: _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], name) for name in graph}
+    nx.set_node_attributes(numbered, labels, "label")
+    nx.write_graphml(numbered, buffer)
     return buffer.getvalue()

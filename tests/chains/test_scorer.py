@@ -7,9 +7,10 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlcore import ILDLR, ChainClassifier, ChainEnsemble, OrderScorer
+from mlcore import ILDLR, ChainClassifier, ChainEnsemble, OrderScorer, flat_scores
 from mlcore.chains.links.svm import SvmLinks
 from mlcore.chains.search import search_order
+from mlcore.evaluation.goals import GOALS
 from mlcore.samples.planted import planted_chain
 
 ORDER = [2, 0, 4, 1, 3]
@@ -22,7 +23,7 @@ def refitted(model, X, Y, cv):
 
 
 @pytest.mark.parametrize("threshold", [None, "auto"])
-@pytest.mark.parametrize("learner", ["kernel_ridge", "ridge", "logistic", "svm"])
+@pytest.mark.parametrize("learner", ["kernel_ridge", "ridge", "linear", "logistic", "svm"])
 def test_scores_equal_those_of_refitting(chained, learner, threshold):
     X, Y = (part[:200] for part in chained)
     Y[Y.sum(axis=1) == 0, 2] = 1  # so that the best-label rule is in play
@@ -38,7 +39,31 @@ def test_ensemble_and_plain_rule_equal_refitting(chained):
     assert scorer.evaluate_ensemble().mean() == pytest.approx(refitted(ChainEnsemble(), *chained, KFold(3)))
     scorer.score(ORDER)
     plain = refitted(ChainClassifier(order=ORDER, threshold=None), *chained, KFold(3))
-    assert scorer.with_plain_rule().score(ORDER) == pytest.approx(plain)
+    assert scorer.retuned("accuracy", None).score(ORDER) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("goal", GOALS)
+@pytest.mark.parametrize("blanks", [0, 0.3])
+def test_every_goal_is_scored_as_a_chain_refitted_for_it_would_be(chained, goal, blanks):
+    X, Y = chained
+    Y[Y.sum(axis=1) == 0, 2] = 1
+    Y = np.where(np.random.default_rng(0).random(Y.shape) < blanks, np.nan, Y)[:-1]
+    splits, model = list(KFold(2).split(Y)), ChainClassifier("ridge", ORDER, goal=goal)
+    expected = [flat_scores(Y[b], model.fit(X[a], Y[a]).predict(X[b]))[goal] for a, b in splits]
+    np.testing.assert_allclose(OrderScorer(X[:-1], Y, "ridge", splits).retuned(goal).fold_scores(ORDER), expected)
+
+
+@pytest.mark.parametrize("goal", ["exact_match", "hamming_loss"])
+def test_a_search_follows_the_goal(goal):
+    dataset = planted_chain()
+    training = OrderScorer(dataset.X, dataset.Y, "ridge", cv=2, goal=goal).folds[0].training
+    held = training.validation
+
+    def score(order):
+        return flat_scores(held.truth, held.links.run(held.rows, order, training.threshold).on)[goal]
+
+    every = sorted(map(score, permutations(range(5))), reverse=goal == "exact_match")
+    assert score(search_order(training)) in every[:4]
 
 
 def test_test_labels_cannot_reach_the_training(chained):
@@ -63,8 +88,10 @@ def test_unknown_cells_count_in_no_score(chained):
 def test_swapping_neighbours_refits_two_links(chained, monkeypatch):
     scorer = OrderScorer(*chained, "svm", [(np.arange(160), np.arange(160, 240))], threshold=None)
     scorer.score([0, 1, 2, 3, 4])
-    trained, train_one = [], SvmLinks.train_one
-    monkeypatch.setattr(SvmLinks, "train_one", lambda self, *place: trained.append(place[0]) or train_one(self, *place))
+    trained, train_one = [], SvmLinks._train_one
+    monkeypatch.setattr(
+        SvmLinks, "_train_one", lambda self, *place: trained.append(place[0]) or train_one(self, *place)
+    )
     scorer.score([0, 2, 1, 3, 4])
     assert sorted(trained) == [1, 2]
 

@@ -5,12 +5,12 @@ import pytest
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
 from mlcore.ui.session import Session, read_upload
-from tests.pages.harness import open_page, settle, words
+from tests.pages.harness import charts, open_page, settle, words
 
 TABS = {
-    "cooccurrence": ["Network", "Commonest sets"],
+    "cooccurrence": ["Rows with both", "Network", "Commonest sets"],
     "chain_order": ["Scores against n", "Order against n"],
-    "compare_orders": ["Side by side", "Label by label", "Error propagation", "Search", "Cut or order?", "Confirm"],
+    "compare_orders": ["Side by side", "Goal and threshold", "Error propagation", "Search", "Confirm"],
 }
 
 
@@ -35,14 +35,14 @@ def test_every_tab_copes_with_blanks_twins_constants_and_few_rows(name, rows, bl
     for tab in TABS[name]:
         session.work.analysis = session.work.analysis.replace(tabs={name: tab})
         app = open_page(name, session)
-        assert app.get("plotly_chart"), words(app)
+        assert charts(app), words(app)
         assert not [element for element in app.get("html") if "lw-error" in element.proto.body]
 
 
 def test_labels_without_features_get_a_heatmap_and_orders():
     session = visit_with(awkward(50)[["a", "b", "c"]], ["a", "b", "c"])
     assert "go together most often" in words(open_page("cooccurrence", session))
-    assert "GCC and NCC" in words(open_page("chain_order", session))
+    assert "Why this label" in open_page("chain_order", session).subheader[0].value
     assert "no features" in words(open_page("compare_orders", session))
 
 

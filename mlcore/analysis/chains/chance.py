@@ -1,88 +1,108 @@
-"""Does an order beat chance, and does the cut matter more?"""
+"""Does an order beat chance, and does the threshold matter more?"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.chains.methods import YOURS
-from mlcore.analysis.chains.scoring import BR, Names, scorer, scores
-from mlcore.analysis.chains.settings import Scoring
+from mlcore.analysis.chains.entries import BR, YOURS
+from mlcore.analysis.chains.scoring import as_scored, scorer, scores
+from mlcore.analysis.chains.settings import Names, Rule
+from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.problem import Problem
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
 
-RANDOM_ORDERS = {"kernel_ridge": 1000, "ridge": 1000, "logistic": 60, "svm": 20}
+# For a fast learner and for each slow one: enough orders to place one among them, and enough for their median.
+RANDOM_ORDERS = {"fast": 1000, "logistic": 60, "svm": 20}
+TYPICAL_ORDERS = {"fast": 201, "logistic": 15, "svm": 5}
 FEWEST_ORDERS = 20
 SCORED_CELLS = 300_000_000
 UNUSUAL = 0.05
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class RandomOrders:
+    """The cross-validated scores of seeded random orders."""
+
+    scores: np.ndarray
+    goal: Goal
+
+    @property
+    def median(self) -> float:
+        return float(np.median(self.scores))
+
+    def standing(self, score: float) -> "Standing":
+        gains = (score - self.scores) if FLAT_METRICS[self.goal].higher_is_better else (self.scores - score)
+        return Standing(int((gains > TIE).sum()), int((gains < -TIE).sum()), len(gains))
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Where one accuracy lies among those of random orders."""
+    """How many of the random orders that were tried one score beats, and how many it loses to."""
 
-    beaten: float
-    verdict: str
-    finding: str
+    beats: int
+    loses: int
+    tried: int
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "same", "no clear difference"]:
+        """An order is unusual if a random one would do as well, or as badly, at most one time in twenty."""
+        if not self.beats + self.loses:
+            return "same"
+        if (self.tried - self.beats + 1) / (self.tried + 1) <= UNUSUAL:
+            return "better"
+        return "worse" if (self.tried - self.loses + 1) / (self.tried + 1) <= UNUSUAL else "no clear difference"
 
 
 @dataclass(frozen=True)
-class CutEffect:
-    """Accuracy under each rule, with the range of the middle 90% of random orders in "low" and "high"."""
+class ThresholdEffect:
+    """A row for the plain rule and one for the tuned threshold.
 
-    accuracy: pd.DataFrame
+    scores: of the edited order and of no chain. random: the 5%, 50% and 95% points of random orders.
+    """
+
+    scores: pd.DataFrame
     random: pd.DataFrame
-    finding: str
+    goal: Goal
 
 
 @memo
-def random_accuracies(problem: Problem, scoring: Scoring) -> np.ndarray:
-    """The cross-validated accuracy of seeded random orders: fewer for slow learners and large data."""
-    fitted, rng = scorer(problem, scoring, False), np.random.default_rng(problem.seed)
-    affordable = max(SCORED_CELLS // (len(problem.live) * len(fitted.names)), FEWEST_ORDERS)
-    found = np.empty(min(RANDOM_ORDERS[scoring.learner], affordable))
-    for i in track(range(len(found))):
-        found[i] = fitted.score(rng.permutation(len(fitted.names)).tolist())
-    return found
-
-
-def standing(accuracy: float, random: np.ndarray, name: str = YOURS) -> Standing:
-    """An order is unusual if a random one would do as well, or as badly, at most one time in twenty."""
-    above, below = (int(side.sum()) for side in (random < accuracy - 1e-12, random > accuracy + 1e-12))
-    count = len(random)
-    if np.ptp(random) < 1e-12 and not above + below:
-        return Standing(0, "no different", f"The order makes no difference here: all {count:,} tried score the same.")
-    verdict = "no better than chance"
-    if (count - above + 1) / (count + 1) <= UNUSUAL:
-        verdict = "better than chance"
-    elif (count - below + 1) / (count + 1) <= UNUSUAL:
-        verdict = "worse than chance"
-    return Standing(
-        above / count,
-        verdict,
-        f"{name} is {verdict.replace('chance', 'a random order')}: it beats {above:,} of {count:,} tried.",
-    )
+def random_orders(problem: Problem, setup: Setup) -> RandomOrders:
+    """Fewer for slow learners and large data."""
+    return _random_orders(problem, setup, _count(problem, setup, RANDOM_ORDERS))
 
 
 @memo
-def cut_effect(problem: Problem, scoring: Scoring, order: Names) -> CutEffect:
-    accuracy, spread = {}, {}
-    for title, tuned in track({"Plain rule": False, "Tuned cut": True}.items()):
-        policy = scoring.replace(tuned_cut=tuned)
+def typical_orders(problem: Problem, setup: Setup) -> RandomOrders:
+    """The first of the same orders."""
+    return _random_orders(problem, setup, _count(problem, setup, TYPICAL_ORDERS))
+
+
+def _count(problem: Problem, setup: Setup, most: dict[str, int]) -> int:
+    affordable = SCORED_CELLS // (len(problem.live) * len(problem.dataset.labels.names))
+    return min(most["fast" if setup.fast else str(setup.learner)], max(affordable, FEWEST_ORDERS))
+
+
+def _random_orders(problem: Problem, setup: Setup, count: int) -> RandomOrders:
+    fitted, rng = scorer(problem, setup), np.random.default_rng(problem.seed)
+    found = [fitted.score(rng.permutation(len(fitted.names)).tolist()) for _ in track(range(count))]
+    return RandomOrders(np.array(found), setup.goal)
+
+
+@memo
+def threshold_effect(problem: Problem, setup: Setup, rule: Rule, order: Names) -> ThresholdEffect:
+    found, spread = {}, {}
+    entries = {YOURS: as_scored(problem, rule, order), BR: "none"}
+    for title, tuned in track({"Plain rule": False, "Tuned threshold": True}.items()):
+        policy = setup.replace(tuned=tuned)
         with step(0, 0.2):
-            accuracy[title] = {
-                name: scores(problem, policy, rule).mean() for name, rule in ((YOURS, order), (BR, "none"))
-            }
+            found[title] = {entry: scores(problem, policy, entries[entry], rule).mean() for entry in entries}
         with step(0.2, 1):
-            spread[title] = np.quantile(random_accuracies(problem, policy), [0.05, 0.5, 0.95])
-    random = pd.DataFrame(spread, ["low", "median", "high"]).T
-    gain, width = random["median"].diff().iloc[-1], (random["high"] - random["low"]).max()
-    winner = (
-        "the cut matters more than the order" if abs(gain) > width else "the order matters at least as much as the cut"
-    )
-    finding = (
-        f"Here {winner}: tuning the cut moves a typical order's accuracy by {gain:+.3f}, "
-        f"and nine in ten random orders lie within {width:.3f} of each other."
-    )
-    return CutEffect(pd.DataFrame(accuracy).T, random, finding)
+            spread[title] = np.quantile(random_orders(problem, policy).scores, [0.05, 0.5, 0.95])
+    table = pd.DataFrame.from_dict(found, orient="index")
+    return ThresholdEffect(table, pd.DataFrame(spread, ["low", "median", "high"]).T, setup.goal)

@@ -6,118 +6,123 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.chains import scoring as scored
-from mlcore.analysis.chains.editing import current_order
-from mlcore.analysis.chains.methods import BY_KEY, PAPER, YOURS, chain, fitted_to
-from mlcore.analysis.chains.scoring import BR, ENSEMBLE, GCC, NCC, Names
-from mlcore.analysis.chains.settings import ChainSettings, Rule, Scoring
+from mlcore.analysis.chains import scoring
+from mlcore.analysis.chains.entries import BR, ENSEMBLE, GCC, NCC, YOURS, Entry
+from mlcore.analysis.chains.methods import BY_KEY, PAPER, chain
+from mlcore.analysis.chains.settings import Names, Rule
+from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.method import Method
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study
 from mlcore.chains.links.svm import check_rows
-from mlcore.chains.scorer import Scores
-from mlcore.evaluation.metrics import FLAT_METRICS, SECONDS, flat_scores, row_accuracies
-from mlcore.evaluation.significance import Difference, paired_difference
+from mlcore.chains.scorer import OrderScorer, Scores
+from mlcore.evaluation.goals import GOALS, Goal
+from mlcore.evaluation.metrics import FLAT_METRICS, flat_score, flat_scores
+from mlcore.evaluation.significance import Difference, paired_difference, pooled_difference
 from mlcore.runtime.cache import memo
-from mlcore.runtime.digest import digest
-from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step, track
-
-COLUMNS = {key: metric.title for key, metric in (FLAT_METRICS | {"seconds": SECONDS}).items()}
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """Each entry's mean scores, and the paired differences ("mean", "low", "high") of the others from `rival`."""
+class Comparison:
+    """Each entry's mean scores by metric, and how the others differ from `rival` on `metric`."""
 
-    table: pd.DataFrame
-    rival: str
-    differences: pd.DataFrame
-    finding: str
-
-
-def named_orders(problem: Problem, settings: ChainSettings) -> dict[str, Names]:
-    """The edited order and the pinned ones, by title."""
-    names = problem.dataset.labels.names
-    pinned = {f"Pinned: {pin.name}": fitted_to(pin.order, names) for pin in settings.pins}
-    return {YOURS: current_order(problem, settings)} | pinned
+    means: dict[Entry, dict[str, float]]
+    rival: Entry
+    metric: Goal
+    differences: dict[Entry, Difference]
 
 
-@memo
-def references(problem: Problem, scoring: Scoring, rule: Rule) -> dict[str, Scores]:
-    """NCC, GCC and no chain. The ensemble, which takes longer, is asked for apart."""
-    rules = scored.rule_scores(problem, scoring, rule)
-    return {title: rules[title] for title in (NCC, GCC, BR)}
+@dataclass(frozen=True)
+class GoalResult:
+    """A chain and no chain, both tuned for one goal and scored by its metric."""
+
+    chain: float
+    no_chain: float
+    difference: Difference
 
 
-@memo
-def order_scores(problem: Problem, scoring: Scoring, orders: dict[str, Names]) -> dict[str, Scores]:
-    return {title: scored.scores(problem, scoring, orders[title]) for title in track(orders)}
+def compare(entries: dict[Entry, Scores], rival: Entry, metric: Goal) -> Comparison:
+    means = {entry: found.folds.mean().to_dict() for entry, found in entries.items()}
+    gaps = {entry: scoring.difference(entries[entry], entries[rival], metric) for entry in entries if entry != rival}
+    return Comparison(means, rival, metric, gaps)
 
 
-def compare(entries: dict[str, Scores], rival: str, metric: str) -> Verdict:
-    means = {title: scores.folds[list(COLUMNS)].to_numpy().mean(axis=0) for title, scores in entries.items()}
-    gaps = {title: scored.difference(scores, entries[rival], metric) for title, scores in entries.items()}
-    return _verdict(pd.DataFrame.from_dict(means, orient="index", columns=list(COLUMNS)), rival, gaps)
+def chosen_rival(entries: dict[Entry, Scores], key: str | None) -> Entry:
+    return next((entry for entry in entries if entry.key == key and entry != YOURS), BR)
 
 
-def label_gains(
-    entries: dict[str, Scores], first: str, rival: str, names: Names, most: int = 20
-) -> tuple[pd.Series, str]:
-    """The labels whose F1 differs most between two entries, gains first, and that in words."""
-    gains = pd.Series(entries[first].label_f1 - entries[rival].label_f1, list(names))
-    finding = f"{counted(int((gains > 0).sum()), 'label')} gained F1 and {(gains < 0).sum()} lost."
-    return gains[gains.abs().nlargest(most).index].sort_values(ascending=False), finding
-
-
-def confirmation_key(orders: dict[str, Names], analysis: Analysis) -> str:
-    """Changes whenever a look at the held-back rows would show something new."""
-    return digest(orders, analysis.chains.scoring, analysis.chains.rule, analysis.evaluation, analysis.reading)
+def label_gains(first: Scores, rival: Scores, names: Names) -> pd.Series:
+    """Each label's F1 under `first` less that under `rival`."""
+    return pd.Series(first.label_f1 - rival.label_f1, list(names))
 
 
 @memo
-def confirm(problem: Problem, scoring: Scoring, rule: Rule, orders: dict[str, Names]) -> Verdict:
-    """Train on all live rows and score the held-back ones. Intervals come from pairing those rows."""
+def by_goal(problem: Problem, setup: Setup, rule: Rule, order: Names) -> dict[Goal, GoalResult]:
+    """The order against no chain under every goal."""
+    found, scored = {}, scoring.as_scored(problem, rule, order)
+    with step(0, 0.8):
+        tuned = _goal_scorers(problem, setup.replace(goal=GOALS[0]))
+    with step(0.8, 1):
+        for goal, (fitted, alone) in track(tuned.items()):
+            chained = fitted.fold_scores(scored, rule.n, rule.measure)
+            gap = paired_difference(chained, alone, FLAT_METRICS[goal].higher_is_better)
+            found[goal] = GoalResult(scoring.fold_mean(chained), scoring.fold_mean(alone), gap)
+    return found
+
+
+@memo
+def _goal_scorers(problem: Problem, setup: Setup) -> dict[Goal, tuple[OrderScorer, np.ndarray]]:
+    """The one training tuned for each goal, with its scores without a chain."""
+    fitted = scoring.scorer(problem, setup)
+    scorers = {goal: fitted.retuned(goal, setup.threshold) for goal in GOALS}
+    return {goal: (scorers[goal], scorers[goal].fold_scores("none")) for goal in track(GOALS, "Tuning for each goal")}
+
+
+@memo
+def confirm(problem: Problem, setup: Setup, rule: Rule, orders: dict[Entry, Names]) -> Comparison:
+    """Train on all live rows and score the held-back ones. In the intervals, a group counts as one observation."""
     with step(0, 0.6):
-        fitted = scored.scorer(problem, scoring, True)
+        fitted = scoring.final_scorer(problem, setup)
     fold, entries = fitted.folds[0], orders | {NCC: "ncc", GCC: "gcc", BR: "none"}
     with step(0.6, 0.8):
-        answers = {
-            title: fold.run(fitted.orders(entries[title], rule.n, rule.measure)[0]).on for title in track(entries)
-        }
+        answers = {entry: fold.run(fitted.orders(entries[entry], **dict(rule))[0]).on for entry in track(entries)}
     with step(0.8, 1):
-        answers[ENSEMBLE] = scored.ensemble_scorer(problem, scoring, True).folds[0].vote(problem.seed).on
-    rows = {title: row_accuracies(fold.truth, on) for title, on in answers.items()}
-    gaps = {title: paired_difference(values, rows[BR], folds=False) for title, values in rows.items()}
-    return _verdict(pd.DataFrame({title: flat_scores(fold.truth, on) for title, on in answers.items()}).T, BR, gaps)
+        answers[ENSEMBLE] = scoring.final_scorer(problem, scoring.ensemble_setup(problem, setup)).folds[0].ensemble().on
+    groups = problem.groups(problem.held_back)
+    gaps = {
+        entry: held_back_difference(fold.truth, on, answers[BR], setup.goal, groups)
+        for entry, on in answers.items()
+        if entry != BR
+    }
+    return Comparison({entry: flat_scores(fold.truth, on) for entry, on in answers.items()}, BR, setup.goal, gaps)
 
 
-def second_opinion_methods(problem: Problem, orders: dict[str, Names], settings: ChainSettings) -> list[Method]:
+def held_back_difference(
+    truth: np.ndarray, first: np.ndarray, second: np.ndarray, goal: Goal, groups: np.ndarray | None
+) -> Difference:
+    """Between two models' answers for the same rows."""
+
+    def gap(rows: np.ndarray) -> float:
+        return flat_score(truth[rows], first[rows], goal) - flat_score(truth[rows], second[rows], goal)
+
+    return pooled_difference(gap, len(truth), groups, FLAT_METRICS[goal].higher_is_better)
+
+
+def second_opinion_methods(problem: Problem, orders: dict[Entry, Names], analysis: Analysis) -> dict[Entry, Method]:
     """The named orders and no chain, or all the paper's methods, with the second learner."""
+    settings = analysis.chains
     if settings.second_learner == "svm":
         check_rows(max(len(train) for train, _ in problem.splits))
-    analysis = Analysis(chains=settings.changed("scoring.learner", settings.second_learner))
-    keys = [method.key for method in PAPER.methods] if settings.baselines else ["br"]
-    fixed = [chain(f"order {k}", title, order) for k, (title, order) in enumerate(orders.items())]
-    return [method.under(analysis) for method in (*fixed, *(BY_KEY[key] for key in keys))]
+    found = {entry: chain(entry, scoring.as_scored(problem, settings.rule, order)) for entry, order in orders.items()}
+    found[BR] = BY_KEY[BR.key]
+    if settings.baselines:
+        others = (BY_KEY[method.key] for method in PAPER.methods if method.key != BR.key)
+        found |= {Entry(method.key, method.title, method.title): method for method in others}
+    return {entry: method.under(analysis).changed(learner=settings.second_learner) for entry, method in found.items()}
 
 
-def study_verdict(study: Study) -> Verdict:
-    table = study.complete().summary().droplevel("dataset")
-    gaps = {title: study.difference(key, "br", "accuracy") for key, title in study.titles.items()}
-    return _verdict(table[list(COLUMNS)], BR, gaps)
-
-
-def _verdict(table: pd.DataFrame, rival: str, gaps: dict[str, Difference]) -> Verdict:
-    others = {title: gap for title, gap in gaps.items() if title != rival}
-    first = next(iter(others))
-    bounds = np.array([[gap.mean, gap.low, gap.high] for gap in others.values()])
-    differences = pd.DataFrame(bounds, list(others), ["mean", "low", "high"])
-    finding = others[first].sentence(in_words(first), in_words(rival))
-    return Verdict(table.rename(columns=COLUMNS).rename_axis("Order"), rival, differences, finding)
-
-
-def in_words(title: str) -> str:
-    """An entry's title as it reads within a sentence."""
-    plain = {YOURS: "your order", BR: "no chain", ENSEMBLE: "the tuned ensemble"}
-    return plain.get(title) or (f"“{title.removeprefix('Pinned: ')}”" if title.startswith("Pinned: ") else title)
+def study_comparison(study: Study, entries: list[Entry], goal: Goal) -> Comparison:
+    means, better = study.means().droplevel("dataset"), FLAT_METRICS[goal].higher_is_better
+    gaps = {entry: study.difference(entry.key, BR.key, goal, better) for entry in entries if entry != BR}
+    return Comparison({entry: means.loc[entry.key].to_dict() for entry in entries}, BR, goal, gaps)

@@ -10,61 +10,63 @@ from scipy.spatial.distance import squareform
 
 from mlcore.analysis.chains.orders import builder, ordering
 from mlcore.analysis.chains.settings import Rule
-from mlcore.chains.orders import frequency_order
+from mlcore.chains.orders import TIE, frequency_order
 from mlcore.data.dataset import Dataset
 from mlcore.data.profile import fingerprints
 from mlcore.runtime.cache import memo
-from mlcore.runtime.phrases import counted, listed, quoted
 
-EXAMPLE_ROWS = 50
 MOST_EDGES = 400
 SHOWN_SETS = 15
 
-_MEANINGS = {
-    "joint": "{a} and {b} go together most often: both are on in {value:.1%} of rows.",
-    "agreement": "{a} and {b} agree most: both are on, or both off, in {value:.1%} of rows.",
-    "jaccard": "{a} and {b} overlap most: {value:.1%} of the rows with either have both.",
-    "phi": "{a} and {b} are the most correlated labels ({value:.2f}).",
-    "conditional": "{a} tells most about {b}, which is on in {value:.1%} of its rows.",
-}
-
 
 @dataclass(frozen=True)
-class Matrix:
-    """The sorted measure, blank on the diagonal, and the names along the chain drawn on it."""
+class PairMatrix:
+    """The sorted measure, blank on the diagonal, and the names along the chain drawn on it.
+
+    ties: how many other pairs are as strong as the `strongest`. complete: whether every cell of every row is known.
+    """
 
     values: pd.DataFrame
     measure: str
     path: list[str]
     strongest: tuple[str, str]
-    finding: str
+    ties: int
+    complete: bool
 
 
 @dataclass(frozen=True)
 class Pair:
-    counts: pd.DataFrame
-    examples: pd.DataFrame
-    finding: str
+    """The 2 × 2 counts, with the first label down and on before off, and the positions of all rows with both."""
+
+    counts: np.ndarray
+    rows: np.ndarray
+    complete: bool
 
 
 @dataclass(frozen=True)
-class Network:
-    """The links at least as strong as `cut_off`, which can range from `weakest` to `strongest`."""
+class LabelNetwork:
+    """The links at least as strong as `least`, which can range from `weakest` to `strongest`."""
 
     graph: nx.Graph
-    cut_off: float
+    least: float
     weakest: float
     strongest: float
-    finding: str
+    labels: int
 
 
 @dataclass(frozen=True)
 class CommonSets:
-    """`members` has a row of booleans per set, and `rows` says how many rows carry exactly that set."""
+    """`members` has a row of booleans for each set that is shown.
+
+    counts: how many rows carry exactly each distinct set, shown or not, commonest first.
+    """
 
     members: pd.DataFrame
-    rows: np.ndarray
-    finding: str
+    counts: np.ndarray
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.counts[: len(self.members)]
 
 
 def _measured(dataset: Dataset, measure: str) -> np.ndarray:
@@ -74,23 +76,21 @@ def _measured(dataset: Dataset, measure: str) -> np.ndarray:
 
 
 @memo
-def matrix(dataset: Dataset, measure: str, sort: str, path: str, rule: Rule) -> Matrix:
-    names, values = np.array(dataset.labels.names, object), _measured(dataset, measure)
+def matrix(dataset: Dataset, measure: str, sort: str, path: str, rule: Rule) -> PairMatrix:
+    labels = dataset.labels
+    names, values = np.array(labels.names, object), _measured(dataset, measure)
     if sort == "cluster":
         order = _clustered(dataset)
     else:
-        order = frequency_order(dataset.labels) if sort == "frequency" else ordering(dataset, sort, rule).order
+        order = frequency_order(labels) if sort == "frequency" else ordering(dataset, sort, rule).order
+    best = values >= np.nanmax(values) - TIE
     # Among equals, the commonest labels make the better example.
-    common = dataset.labels.positives
-    i, j = np.unravel_index(
-        np.where(values == np.nanmax(values), np.minimum.outer(common, common), -1).argmax(), values.shape
-    )
-    finding = _MEANINGS[measure].format(a=quoted(names[i]), b=quoted(names[j]), value=values[i, j])
-    if values[i, j] <= 0:
-        finding = "No two labels go together by this measure."
+    common = np.where(best, np.minimum.outer(labels.positives, labels.positives), -1)
+    i, j = np.unravel_index(common.argmax(), values.shape)
     table = pd.DataFrame(values[np.ix_(order, order)], names[order], names[order])
     along = [] if path == "none" else ordering(dataset, path, rule).names
-    return Matrix(table, measure, along, (names[i], names[j]), finding)
+    ties, complete = int(np.triu(best | best.T).sum()) - 1, bool((labels.known == dataset.n_rows).all())
+    return PairMatrix(table, measure, along, (names[i], names[j]), ties, complete)
 
 
 @memo
@@ -103,8 +103,8 @@ def commonest(dataset: Dataset, count: int) -> list[str]:
     return [dataset.labels.names[j] for j in frequency_order(dataset.labels)[:count]]
 
 
-def best_partner(shown: Matrix, label: str) -> str:
-    return shown.values.loc[label].idxmax()
+def best_partner(shown: PairMatrix, label: str) -> str:
+    return shown.strongest[1] if label == shown.strongest[0] else shown.values.loc[label].idxmax()
 
 
 @memo
@@ -112,40 +112,24 @@ def pair(dataset: Dataset, first: str, second: str) -> Pair:
     labels = dataset.labels
     i, j = labels.names.index(first), labels.names.index(second)
     counts = builder(dataset, "joint").counts.table(i, j)
-    both, total = counts[0, 0], counts.sum()
-    expected = counts[0].sum() * counts[:, 0].sum() / max(total, 1)
-    finding = f"Both are on in {counted(int(both), 'row')} of {total:,}. If unrelated, about {expected:,.0f} would be."
-    rows = np.flatnonzero(labels.on[:, [i, j]].sum(axis=1) == 2)[:EXAMPLE_ROWS]
-    others = [", ".join(labels.names[k] for k in labels.on[[row]].indices if k not in (i, j)) for row in rows]
-    return Pair(
-        pd.DataFrame(counts, ["First on", "First off"], ["Second on", "Second off"]),
-        pd.DataFrame({"Row": dataset.row_names[rows].astype(str), "Its other labels": others}),
-        finding,
-    )
+    return Pair(counts, np.flatnonzero(labels.on[:, [i, j]].sum(axis=1) == 2), counts.sum() == dataset.n_rows)
 
 
 @memo
-def network(dataset: Dataset, measure: str, cut_off: float | None) -> Network:
-    """Without a cut-off, there are about one and a half links per label, up to 60."""
+def network(dataset: Dataset, measure: str, least: float | None) -> LabelNetwork:
+    """Without a least strength, there are about one and a half links per label, up to 60."""
     names, values = dataset.labels.names, _measured(dataset, measure)
     first, second = np.triu_indices(len(names), 1)
     weights = np.maximum(values, values.T)[first, second]
     ranked = np.argsort(-np.abs(weights), kind="stable")[:MOST_EDGES]
     strengths = np.abs(weights[ranked])
-    if cut_off is None or not strengths[-1] <= cut_off <= strengths[0]:
-        cut_off = float(strengths[min(int(1.5 * len(names)), 60, max(len(strengths) // 2, 1)) - 1])
+    if least is None or not strengths[-1] <= least <= strengths[0]:
+        least = float(strengths[min(int(1.5 * len(names)), 60, max(len(strengths) // 2, 1)) - 1])
     graph = nx.Graph()
-    kept = ranked[(strengths >= cut_off - 1e-12) & (strengths > 0)]
+    kept = ranked[(strengths >= least - TIE) & (strengths > 0)]
     graph.add_weighted_edges_from((names[first[k]], names[second[k]], float(weights[k])) for k in kept)
     nx.set_node_attributes(graph, dict(zip(names, dataset.labels.positives.tolist(), strict=True)), "size")
-    finding = "No pair is that strong."
-    if len(graph):
-        hub, degree = max(graph.degree, key=lambda node: node[1])
-        finding = (
-            f"{counted(len(kept), 'link')} among {len(graph)} of the {len(names)} labels. "
-            f"{quoted(hub)} has the most ({degree})."
-        )
-    return Network(graph, cut_off, float(strengths[-1]), float(strengths[0]), finding)
+    return LabelNetwork(graph, least, float(strengths[-1]), float(strengths[0]), len(names))
 
 
 @memo
@@ -156,12 +140,8 @@ def common_sets(dataset: Dataset) -> CommonSets | None:
     if not whole.shape[0]:
         return None
     _, example, counts = np.unique(fingerprints(whole.on), return_index=True, return_counts=True)
-    top = np.lexsort((example, -counts))[:SHOWN_SETS]
-    members = pd.DataFrame(whole.on[example[top]].toarray(), columns=list(labels.names))
-    commonest = members.columns[members.iloc[0]]
-    shares = counts[top] / whole.shape[0]
-    finding = (
-        f"The commonest of {counted(len(counts), 'distinct set')} is {listed(commonest) or 'no label'}, "
-        f"in {shares[0]:.1%} of rows. These {len(top)} cover {shares.sum():.0%}."
-    )
-    return CommonSets(members.loc[:, members.any()], counts[top], finding)
+    ranked = np.lexsort((example, -counts))
+    # Where there are too many sets to show, one that occurs once is no commoner than those left out.
+    shown = ranked if len(ranked) <= SHOWN_SETS else ranked[: min(SHOWN_SETS, (counts > 1).sum())]
+    members = pd.DataFrame(whole.on[example[shown]].toarray(), columns=list(labels.names))
+    return CommonSets(members.loc[:, members.any()], counts[ranked])

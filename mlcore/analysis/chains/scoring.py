@@ -2,97 +2,111 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from mlcore.analysis.chains.methods import TITLES, fold_scorer
+from mlcore.analysis.chains.editing import counted_orders
+from mlcore.analysis.chains.entries import BR, GCC, NCC, Entry
 from mlcore.analysis.chains.orders import n_values
-from mlcore.analysis.chains.settings import Rule, Scoring
+from mlcore.analysis.chains.settings import Names, Rule
+from mlcore.analysis.chains.setup import Setup, fold_scorer
 from mlcore.analysis.problem import Problem
 from mlcore.chains.scorer import OrderScorer, Scores
-from mlcore.chains.training import FAST_LEARNERS
 from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
 from mlcore.runtime.threads import thread_map
 
-NCC, GCC, RANDOM, BR, ENSEMBLE = (TITLES[kind] for kind in ("ncc", "gcc", "cc", "br", "ensemble"))
-Names = tuple[str, ...]
-
 
 @dataclass(frozen=True)
 class Sweep:
-    """For accuracy and example F1, a table of n against NCC and its references."""
+    """The scores of NCC for each n, and of the references that n does not change."""
 
-    tables: dict[str, pd.DataFrame]
-    finding: str
+    ncc: dict[int, Scores]
+    gcc: Scores
+    no_chain: Scores
+
+    def means(self, metric: str) -> pd.Series:
+        """NCC's score by n."""
+        return pd.Series({n: found.mean(metric) for n, found in self.ncc.items()})
 
 
 @memo
-def scorer(problem: Problem, scoring: Scoring, held_back: bool = False) -> OrderScorer:
-    """On the problem's folds or, if `held_back`, trained on all live rows and tested on those held back."""
-    # With nothing held back, a search still needs the training on all live rows.
-    whole = [(problem.live, problem.held_back if len(problem.held_back) else problem.live[:1])]
-    splits = whole if held_back else problem.splits
-    parts = thread_map(lambda split: fold_scorer(problem, scoring, *split), splits, "Training each fold")
+def scorer(problem: Problem, setup: Setup) -> OrderScorer:
+    """On the problem's folds."""
+    parts = thread_map(lambda split: fold_scorer(problem, setup, split), problem.splits, "Training each fold")
     return parts[0].on_folds([part.folds[0] for part in parts])
 
 
 @memo
-def scores(problem: Problem, scoring: Scoring, order: str | Names, rule: Rule | None = None) -> Scores:
+def final_scorer(problem: Problem, setup: Setup) -> OrderScorer:
+    """Trained on all live rows, and tested on those held back."""
+    # With nothing held back, a search still needs the training on all live rows.
+    return fold_scorer(
+        problem, setup, (problem.live, problem.held_back if len(problem.held_back) else problem.live[:1])
+    )
+
+
+def as_scored(problem: Problem, rule: Rule, order: Names) -> str | Names:
+    """The rule that made `order` from the live rows, if one did, or else the order itself."""
+    return counted_orders(problem, rule).get(order, order)
+
+
+def scores(problem: Problem, setup: Setup, order: str | Names, rule: Rule | None = None) -> Scores:
     """Of a fixed order, or of a rule's name applied within each fold."""
-    rule = rule or Rule()
-    return scorer(problem, scoring, False).evaluate(order, rule.n, rule.measure)
+    rule = rule if rule and order in ("ncc", "gcc") else Rule()
+    return _scores(problem, setup, order, rule if order == "ncc" else rule.replace(n=2))
 
 
 @memo
-def rule_scores(problem: Problem, scoring: Scoring, rule: Rule) -> dict[str, Scores]:
-    """NCC, GCC, a random order and no chain, by title."""
-    fast = scoring.learner in FAST_LEARNERS
-    with step(0, 0.9 if fast else 0.2):
-        scorer(problem, scoring, False)
-    rules = {NCC: ("ncc", rule), GCC: ("gcc", rule.replace(n=2)), RANDOM: ("random", None), BR: ("none", None)}
-    with step(0.9 if fast else 0.2, 1):
-        return {title: scores(problem, scoring, *rules[title]) for title in track(rules, "Scoring the orders")}
+def _scores(problem: Problem, setup: Setup, order: str | Names, rule: Rule) -> Scores:
+    return scorer(problem, setup).evaluate(order, rule.n, rule.measure)
 
 
 @memo
-def ensemble_scores(problem: Problem, scoring: Scoring) -> Scores:
-    return ensemble_scorer(problem, scoring, False).evaluate_ensemble()
+def references(problem: Problem, setup: Setup, rule: Rule) -> dict[Entry, Scores]:
+    """NCC, GCC and no chain. The ensemble, which takes longer, is asked for apart."""
+    trained = 0.9 if setup.fast else 0.2
+    with step(0, trained):
+        scorer(problem, setup)
+    rules = {NCC: "ncc", GCC: "gcc", BR: "none"}
+    with step(trained, 1):
+        return {entry: scores(problem, setup, rules[entry], rule) for entry in track(rules, "Scoring the orders")}
 
 
-def ensemble_scorer(problem: Problem, scoring: Scoring, held_back: bool) -> OrderScorer:
-    """Always with tuned cuts; on kernel ridge where twenty chains of the chosen learner would be slow."""
-    return scorer(problem, fast(scoring).replace(tuned_cut=True), held_back)
+@memo
+def order_scores(problem: Problem, setup: Setup, rule: Rule, orders: dict[Entry, Names]) -> dict[Entry, Scores]:
+    """The user's orders, and then their references."""
+    with step(0, 0.8):
+        others = references(problem, setup, rule)
+    with step(0.8, 1):
+        own = {entry: scores(problem, setup, as_scored(problem, rule, orders[entry]), rule) for entry in track(orders)}
+    return own | others
 
 
-def fast(scoring: Scoring) -> Scoring:
-    """`scoring`, with kernel ridge standing in for a learner that must refit for each order."""
-    return scoring if scoring.learner in FAST_LEARNERS else scoring.replace(learner="kernel_ridge")
+@memo
+def ensemble_scores(problem: Problem, setup: Setup) -> Scores:
+    return scorer(problem, ensemble_setup(problem, setup)).evaluate_ensemble()
 
 
-def difference(first: Scores, second: Scores, metric: str = "accuracy") -> Difference:
+def ensemble_setup(problem: Problem, setup: Setup) -> Setup:
+    """Always with tuned thresholds, and on the usual learner where twenty chains of the chosen one would be slow."""
+    return setup.quick(problem).replace(tuned=True)
+
+
+def difference(first: Scores, second: Scores, metric: str | None = None) -> Difference:
+    """On a metric, by default the goal's."""
+    metric = metric or first.goal
     return paired_difference(first.folds[metric], second.folds[metric], FLAT_METRICS[metric].higher_is_better)
 
 
-def rule_verdicts(found: dict[str, Scores]) -> list[str]:
-    """Whether NCC beats GCC, and whether it beats having no chain."""
-    return [
-        difference(found[NCC], found[other]).sentence("NCC", name) for other, name in ((GCC, "GCC"), (BR, "no chain"))
-    ]
+def fold_mean(values: np.ndarray) -> float:
+    return float(values[~np.isnan(values)].mean())
 
 
 @memo
-def n_sweep(problem: Problem, scoring: Scoring, measure: str) -> Sweep:
+def n_sweep(problem: Problem, setup: Setup, measure: str) -> Sweep:
     rule = Rule().replace(measure=measure)
-    by_n = {n: rule_scores(problem, scoring, rule.replace(n=n)) for n in track(n_values(problem.dataset))}
-    tables = {
-        metric: pd.DataFrame({n: {title: s.mean(metric) for title, s in found.items()} for n, found in by_n.items()}).T
-        for metric in ("accuracy", "example_f1")
-    }
-    ncc, others = tables["accuracy"][NCC], tables["accuracy"].iloc[0]
-    finding = (
-        f"Across n, NCC's accuracy runs from {ncc.min():.3f} to {ncc.max():.3f} (at n = {ncc.idxmax()}). "
-        f"A random order scores {others[RANDOM]:.3f} and no chain {others[BR]:.3f}."
-    )
-    return Sweep(tables, finding)
+    by_n = {n: scores(problem, setup, "ncc", rule.replace(n=n)) for n in track(n_values(problem.dataset))}
+    return Sweep(by_n, scores(problem, setup, "gcc", rule), scores(problem, setup, "none"))

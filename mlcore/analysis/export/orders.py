@@ -1,24 +1,29 @@
 """The orders that can be handed over."""
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.chains.comparison import named_orders
+from mlcore.analysis.chains.editing import named_orders
+from mlcore.analysis.chains.entries import GCC, NCC, YOURS, Entry
 from mlcore.analysis.chains.orders import ordering
-from mlcore.analysis.chains.scoring import GCC, NCC, Names
+from mlcore.analysis.chains.settings import Names
 from mlcore.analysis.problem import Problem
 
-RULES = {NCC: "ncc", GCC: "gcc"}
+RULES = (NCC.key, GCC.key)
 
 
-def offered_orders(problem: Problem, analysis: Analysis) -> dict[str, Names]:
-    """NCC and GCC as the Chain order page draws them, the order being edited, and the pinned ones, by title."""
-    made = {title: tuple(ordering(problem.dataset, rule, analysis.chains.rule).names) for title, rule in RULES.items()}
-    return made | named_orders(problem, analysis.chains)
+def offered_orders(problem: Problem, analysis: Analysis) -> dict[str, str]:
+    """The titles, by key, of NCC and GCC as the Chain order page draws them, the edited order and the pinned ones."""
+    return {entry.key: entry.title for entry in _orders(problem, analysis)}
 
 
 def chosen_order(problem: Problem, analysis: Analysis) -> tuple[str, Names]:
-    """Until the user chooses: their own order if they have made one, and else NCC's."""
-    offered = offered_orders(problem, analysis)
-    title = analysis.export.order
-    if title is None or title not in offered:
-        title = list(offered)[len(RULES)] if analysis.chains.order else NCC
-    return title, offered[title]
+    """Its key and its labels. Until the user chooses: their own order if they have made one, and else NCC's."""
+    orders = {entry.key: order for entry, order in _orders(problem, analysis).items()}
+    key = analysis.export.order
+    if key is None or key not in orders:
+        key = YOURS.key if analysis.chains.order else NCC.key
+    return key, orders[key]
+
+
+def _orders(problem: Problem, analysis: Analysis) -> dict[Entry, Names]:
+    made = {entry: tuple(ordering(problem.dataset, entry.key, analysis.chains.rule).names) for entry in (NCC, GCC)}
+    return made | named_orders(problem, analysis.chains)

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.base import clone
 
-from mlcore.chains.links.base import Link, SeparateLinks
+from mlcore.chains.links.base import Link, Place, SeparateLinks, train_each
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class EstimatorLink(Link):
     def score(self, rows: Any, passed: np.ndarray) -> np.ndarray:
         X = _joined(rows, passed[:, self.before])
         on = np.asarray(self.model.predict(X)) == 1
+        # scikit-learn's own way to say that a classifier lacks one of these is to lack the attribute.
         if hasattr(self.model, "decision_function"):
             scores = expit(np.ravel(self.model.decision_function(X)))
         elif hasattr(self.model, "predict_proba"):
@@ -41,7 +42,10 @@ class EstimatorLinks(SeparateLinks):
     def identity(self, label: int, before: tuple[int, ...]) -> Hashable:
         return label, before  # trees and others depend on the order of their columns
 
-    def train_one(self, label: int, before: tuple[int, ...]) -> Link:
+    def train(self, places: list[Place]) -> list[tuple[Link, float]]:
+        return train_each(self._train_one, places)
+
+    def _train_one(self, label: int, before: tuple[int, ...]) -> Link:
         X = _joined(self._X, self.Y[:, list(before)])
         return EstimatorLink(clone(self._estimator).fit(X, self.Y[:, label].astype(int)), list(before))
 

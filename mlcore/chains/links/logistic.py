@@ -48,9 +48,6 @@ class LogisticLinks(SeparateLinks):
     def prepare(self, X: Any) -> Any:
         return X
 
-    def train_one(self, label: int, before: tuple[int, ...]) -> Link:
-        return self._train_together([(label, before)])[0][0]
-
     def train(self, places: list[Place]) -> list[tuple[Link, float]]:
         batches = [places[start : start + LINKS_AT_ONCE] for start in range(0, len(places), LINKS_AT_ONCE)]
         return [link for batch in thread_map(self._train_together, batches) for link in batch]

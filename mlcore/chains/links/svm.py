@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from mlcore.chains.links.base import Link, SeparateLinks
+from mlcore.chains.links.base import Link, Place, SeparateLinks, train_each
 from mlcore.data.errors import TooLarge
 from mlcore.learners.linalg import squared_distances, squared_norms
 
@@ -70,7 +70,10 @@ class SvmLinks(SeparateLinks):
         kept = squared_distances(X, self._X).astype(np.float32) if X.shape[0] <= MAX_ROWS else None
         return KernelRows(X, self._X, kept)
 
-    def train_one(self, label: int, before: tuple[int, ...]) -> Link:
+    def train(self, places: list[Place]) -> list[tuple[Link, float]]:
+        return train_each(self._train_one, places)
+
+    def _train_one(self, label: int, before: tuple[int, ...]) -> Link:
         columns = sorted(before)
         earlier = self.Y[:, columns]
         gamma = self._gamma(earlier)

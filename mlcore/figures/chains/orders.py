@@ -8,10 +8,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.chains.orders import Explanation
+from mlcore.analysis.chains.findings import orders as findings
+from mlcore.analysis.chains.orders import candidates
 from mlcore.chains.orders import Ordering
 from mlcore.figures.basic import bars
-from mlcore.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, Chart, axis, figure, safe, short, tint
+from mlcore.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, Chart, axis, figure, safe, short_names, tint
 
 STEP_HEIGHT = 30
 APART = 1.1
@@ -27,17 +28,21 @@ def chain_graph(ordering: Ordering) -> nx.DiGraph:
     return graph
 
 
-def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = (), shown: slice = slice(None)) -> Chart:
+def chains_table(gcc: Ordering, ncc: Ordering) -> pd.DataFrame:
+    """Both orders by position, each label with the score that placed it."""
+    columns: dict[str, Any] = {}
+    for title, ordering in (("GCC", gcc), ("NCC", ncc)):
+        columns |= {title: ordering.names, f"{title} score": [np.nan, *(step.score for step in ordering.steps[1:])]}
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(gcc.order) + 1, name="Position"))
+
+
+def two_chains(gcc: Ordering, ncc: Ordering, n: int) -> Chart:
     """Both chains running down the page, with a line joining each label's two places.
 
-    A label that stands elsewhere in the other chain is an orange diamond; one in `moved` is bold in NCC's.
-    shown: the part of the chains to draw.
+    A label that stands elsewhere in the other chain is an orange diamond.
     """
-    left, right = chain_graph(gcc), chain_graph(ncc)
-    rows = [(name, p, right.nodes[name]["position"]) for name, p in left.nodes(data="position")]
+    rows = [(name, p, ncc.names.index(name) + 1) for p, name in enumerate(gcc.names, 1)]
     apart = {name for name, a, b in rows if a != b}
-    places = range(1, len(rows) + 1)[shown]
-    rows = [(name, a, b) for name, a, b in rows if a in places or b in places]
     traces = [
         {
             "type": "scatter",
@@ -50,7 +55,7 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
         }
         for differs in (False, True)
     ]
-    traces += _chain_traces(left, -APART, places, apart, ()) + _chain_traces(right, APART, places, apart, moved)
+    traces += _chain_traces(gcc, -APART, apart) + _chain_traces(ncc, APART, apart)
     titles: dict[str, Any] = {
         "tickvals": [-APART, APART],
         "ticktext": ["<b>GCC</b>", f"<b>NCC, n = {n}</b>"],
@@ -58,70 +63,49 @@ def two_chains(gcc: Ordering, ncc: Ordering, n: int, moved: Collection[str] = ()
     }
     drawn = figure(
         traces,
-        max(STEP_HEIGHT * len(places), min(48 * len(places), 420)) + 50,
+        max(STEP_HEIGHT * len(rows), min(48 * len(rows), 420)) + 50,
         xaxis=axis(range=[-4.2, 4.2], side="top", showgrid=False, fixedrange=True, **titles),
-        yaxis={"range": [places[-1] + 0.5, places[0] - 0.5], "visible": False, "fixedrange": True},
+        yaxis={"range": [len(rows) + 0.5, 0.5], "visible": False, "fixedrange": True},
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
-    )
-    table = pd.DataFrame(
-        {
-            f"{title}{column}": values
-            for title, ordering in (("GCC", gcc), ("NCC", ncc))
-            for column, values in (("", ordering.names), (" score", [np.nan, *(s.score for s in ordering.steps[1:])]))
-        },
-        pd.RangeIndex(1, len(left) + 1, name="Position"),
+        meta={"least_width": 200 + 14 * min(max(map(len, gcc.names)), 24)},
     )
     alt = f"GCC: {' → '.join(gcc.names[:30])}. NCC with n = {n}: {' → '.join(ncc.names[:30])}."
-    return Chart(drawn, alt, table)
+    return Chart(drawn, alt, chains_table(gcc, ncc))
 
 
-def _chain_traces(
-    graph: nx.DiGraph, x: float, places: range, apart: Collection[str], bold: Collection[str]
-) -> list[dict[str, Any]]:
-    part = graph.subgraph(names := list(graph)[places[0] - 1 : places[-1]])
-    edges = [part.edges[link] for link in pairwise(names)]
-    outer, inner = ("middle left", "middle right")[:: 1 if x < 0 else -1]
-    written = [
-        f"{short(name, 24)}  {p} " if x < 0 else f" {p}  {short(name, 24)}"
-        for p, name in zip(places, names, strict=True)
-    ]
-    line = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [x, x],
-        "y": [max(places[0] - 1, 1), min(places[-1] + 1, len(graph))],
-        "hoverinfo": "skip",
-    }
+def _chain_traces(ordering: Ordering, x: float, apart: Collection[str]) -> list[dict[str, Any]]:
+    names, places = ordering.names, np.arange(1, len(ordering.order) + 1)
+    outer, inner = ("middle left", "middle right") if x < 0 else ("middle right", "middle left")
+    written = [f"{name}  {p} " if x < 0 else f" {p}  {name}" for p, name in enumerate(short_names(names, 24), 1)]
+    line = {"type": "scatter", "mode": "lines", "x": [x, x], "y": [1, len(names)], "hoverinfo": "skip"}
     arrows = {
         "type": "scatter",
         "mode": "markers+text",
-        "x": [x] * len(edges),
-        "y": np.array(places[:-1]) + 0.5,
+        "x": [x] * (len(names) - 1),
+        "y": places[:-1] + 0.5,
         "marker": {"symbol": "triangle-down", "size": 8, "color": GREY},
-        "text": [f"{edge['score']:.3f}{' ↩' * edge['back_off']}" for edge in edges],
+        "text": [findings.arrow(step) for step in ordering.steps[1:]],
         "textposition": inner,
         "textfont": {"size": 11},
-        "hovertext": [f"Score {edge['score']:.4f}{', after a back-off' * edge['back_off']}" for edge in edges],
-        "hoverinfo": "text",
+        "hoverinfo": "skip",
     }
     nodes = {
         "type": "scatter",
         "mode": "markers+text",
         "x": [x] * len(names),
-        "y": list(places),
+        "y": places,
         "marker": {
             "symbol": ["diamond" if name in apart else "circle" for name in names],
             "color": [ORANGE if name in apart else BLUE for name in names],
             "size": 12,
         },
-        "text": [f"<b>{text}</b>" if name in bold else text for name, text in zip(names, written, strict=True)],
+        "text": written,
         "textposition": outer,
         "textfont": {"size": 13 if max(map(len, names)) <= 20 else 12},
         "cliponaxis": False,
         "hovertext": [safe(name) for name in names],
         "hoverinfo": "text",
-        "customdata": [["gcc" if x < 0 else "ncc", p] for p in places],
     }
     return [line | {"line": {"color": GREY, "width": 1.5}}, arrows, nodes]
 
@@ -158,10 +142,10 @@ def positions_chart(
         )
     ticks: dict[str, Any] = {
         "tickvals": list(range(1, len(names) + 1)),
-        "ticktext": [short(name, 24) for name in names],
+        "ticktext": short_names(names, 20),
     }
     span: dict[str, Any] = {"range": [len(names) + 0.6, 0.4], "showgrid": False, "fixedrange": True}
-    last: dict[str, Any] = ticks | {"ticktext": [short(name, 24) for name in orders[titles[-1]]]}
+    last: dict[str, Any] = ticks | {"ticktext": short_names(orders[titles[-1]], 20)}
     # The right-hand axis, with the last order's names, is drawn only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
     column = titles.index(marked) if marked in titles else None
@@ -169,16 +153,20 @@ def positions_chart(
     drawn = figure(
         traces,
         int(np.clip(19 * len(names) + 70, 260, 720 if few else 520)),
-        xaxis=axis(tickvals=list(range(len(titles))), ticktext=[short(t, 18) for t in titles], showgrid=False),
+        xaxis=axis(tickvals=list(range(len(titles))), ticktext=short_names(titles, 24), showgrid=False),
         yaxis=axis("" if few else "Position", **span, **(ticks if few else {})),
         yaxis2=axis("", overlaying="y", side="right", visible=few, **span, **last),
         shapes=[] if column is None else [shade | {"x0": column - 0.3, "x1": column + 0.3, "layer": "below"}],
         showlegend=False,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        meta={"least_width": 40 * len(titles) + (12 * min(max(map(len, names)), 20) if few else 60) + 40},
     )
     return Chart(drawn, f"Each label's position in {len(titles)} orders; {moves.sum()} of {len(names)} move.", table)
 
 
-def candidates_chart(explanation: Explanation) -> Chart:
-    colours = [BLUE] + [tint(GREY, 0.55)] * (len(explanation.candidates) - 1)
-    return bars(explanation.candidates, explanation.score_title, f"Candidates' scores. {explanation.finding}", colours)
+def candidates_chart(made: Ordering, position: int, measure: str) -> Chart:
+    """The best candidates for this 0-based position."""
+    scores = candidates(made, position)
+    colours = [BLUE] + [tint(GREY, 0.55)] * (len(scores) - 1)
+    alt = f"Candidates' scores. {findings.why_next(made, position)}"
+    return bars(scores, findings.score_title(made, position, measure), alt, colours)

@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from mlcore.analysis.chains.propagation import FED_PREDICTED, FED_TRUE, Propagation, Trace
+from mlcore.analysis.chains.findings import propagation as findings
+from mlcore.analysis.chains.propagation import Propagation, Trace
 from mlcore.figures.basic import MOST_ROWS, rows_height
 from mlcore.figures.style import (
     BLUE,
     GREEN,
     GREY,
     MISTAKE,
-    OFF,
     ON,
     ORANGE,
     UNKNOWN,
@@ -23,10 +24,13 @@ from mlcore.figures.style import (
     tint,
 )
 
+FED = {"predicted": "Fed predicted labels", "true": "Fed true labels"}
+LINK_HEIGHT = 22
+
 
 def propagation_chart(result: Propagation) -> Chart:
     """Each link's F1 when fed predicted and true earlier labels, first link at the top."""
-    f1, names = result.f1, [safe(name) for name in result.f1.index]
+    f1, names = result.f1.rename(columns=FED), [safe(name) for name in result.f1.index]
     traces: list[dict[str, Any]] = [
         {
             "type": "scatter",
@@ -38,7 +42,7 @@ def propagation_chart(result: Propagation) -> Chart:
             "showlegend": False,
         }
     ]
-    for title, colour, symbol in ((FED_PREDICTED, BLUE, "circle"), (FED_TRUE, GREEN, "diamond-open")):
+    for title, colour, symbol in ((FED["predicted"], BLUE, "circle"), (FED["true"], GREEN, "diamond-open")):
         marker = {
             "color": colour,
             "symbol": symbol,
@@ -47,58 +51,79 @@ def propagation_chart(result: Propagation) -> Chart:
         }
         points = {"x": f1[title].to_numpy(), "y": names, "hovertemplate": "%{y}: %{x:.3f}"}
         traces.append({"type": "scatter", "mode": "markers", "name": title, "marker": marker, **points})
-    drawn = figure(traces, rows_height(len(f1)) + 20, xaxis=axis("F1 of the link"), yaxis=_links_axis(f1.index))
-    return Chart(drawn, f"F1 of each link. {result.finding}", f1.rename_axis("Link"))
+    drawn = figure(
+        traces, rows_height(len(f1)) + 20, xaxis=axis("F1 of the link"), yaxis=_links_axis(f1.index, MOST_ROWS)
+    )
+    return Chart(drawn, f"F1 of each link. {findings.cost(result)}", f1.rename_axis("Link"))
 
 
 def trace_chart(trace: Trace) -> Chart:
-    """A bar per link against the cut, with its answer and the truth. A click gives the label as customdata."""
-    links, names = trace.links, [safe(name) for name in trace.links.index]
-    truth, on, flipped = links["Truth"].to_numpy(), links["Answer"].to_numpy(), links["Flipped"].to_numpy()
-    wrong = ~np.isnan(truth) & (on != (truth == 1))
-    notes = [
-        f"{'on' if said else 'off'}{' (flipped)' * flip} "
-        + (f"<span style='color:{MISTAKE.colour}'><b>{MISTAKE.glyph} wrong</b></span>" * bad or UNKNOWN.glyph * blank)
-        for said, flip, bad, blank in np.column_stack([on, flipped, wrong, np.isnan(truth)]).tolist()
-    ]
-    low, high = min(links["Score"].min(), links["First score"].min(), 0), max(links["Score"].max(), 1)
-    click = {"y": names, "customdata": [[name] for name in links.index], "unselected": {"marker": {"opacity": 1}}}
+    """A bar per link against its threshold, with its answer. A click gives the label as customdata.
+
+    Every link has a line of its own however long the chain, so that no answer is lost.
+    """
+    before, after, labels = trace.before, trace.after, trace.truth.index
+    names, every = [safe(name) for name in labels], pd.concat([before.scores, after.scores, trace.thresholds])
+    low, high = min(every.min(), 0), max(every.max(), 1)
+    click = {"y": names, "customdata": [[name] for name in labels], "showlegend": False}
     traces: list[dict[str, Any]] = [
         {
             "type": "bar",
             "orientation": "h",
-            "x": links["Score"].to_numpy(),
-            "marker": {"color": np.where(on, ON.colour, tint(GREY, 0.45)).tolist(), "line": {"color": OFF.colour}},
+            "x": after.scores.to_numpy(),
+            "marker": {"color": np.where(after.answers, ON.colour, tint(GREY, 0.45)).tolist()},
             "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
-            "showlegend": False,
             **click,
         },
-        {
-            "type": "scatter",
-            "mode": "text" if len(links) <= MOST_ROWS else "none",
-            "x": [high + 0.03] * len(links),
-            "text": notes,
-            "textposition": "middle right",
-            "hoverinfo": "none",
-            "showlegend": False,
-            **click,
-        },
+        _strokes("Threshold", trace.thresholds, names, GREY, 17),
+        *([_strokes("Before the flip", before.scores, names, ORANGE, 10)] if trace.flipped else []),
     ]
-    if flipped.any():
-        marker = {"symbol": "line-ns-open", "color": ORANGE, "size": 11, "line": {"width": 2}}
-        before = {"x": links["First score"].to_numpy(), "y": names, "hoverinfo": "skip"}
-        traces.append({"type": "scatter", "mode": "markers", "name": "Before the flip", "marker": marker, **before})
-    cut = {"type": "line", "x0": trace.cut, "x1": trace.cut, "yref": "paper", "y0": 0, "y1": 1}
+    answers = name_axis(labels, len(labels), range=[len(labels) - 0.5, -0.5], overlaying="y", side="right")
+    # The right-hand axis, which carries the answers, is drawn only if a trace uses it.
+    traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2", "showlegend": False})
     drawn = figure(
         traces,
-        rows_height(len(links)) + 20,
-        xaxis=axis(f"Score (dashed: the cut, {trace.cut:.2f})", range=[low - 0.02, high + 0.62], tickvals=[0, 0.5, 1]),
-        yaxis=_links_axis(links.index),
-        shapes=[cut | {"line": {"color": GREY, "dash": "dash", "width": 1.5}}],
+        LINK_HEIGHT * len(labels) + 110,
+        xaxis=axis("The link's score", range=[low - 0.02, high + 0.02], tickvals=[0, 0.5, 1], fixedrange=True),
+        yaxis=_links_axis(labels, len(labels)),
+        yaxis2=answers | {"ticktext": _answers(trace), "fixedrange": True},
         hovermode="y",
+        showlegend=True,
+        margin={"l": 10, "r": 125, "t": 30, "b": 10},
     )
-    return Chart(drawn, f"One row's score at each link. {trace.finding}", links.rename_axis("Link"))
+    columns = {
+        "Truth": trace.truth,
+        "Threshold": trace.thresholds,
+        "Score before the flips": before.scores,
+        "Answer before the flips": before.answers,
+        "Flipped": labels.isin(trace.flipped),
+        "Score": after.scores,
+        "Answer": after.answers,
+        "After the last step": after.labels,
+    }
+    alt = f"One row's score at each link. {findings.trace(trace)} {findings.last_step(trace)}"
+    return Chart(drawn, alt, pd.DataFrame(columns).rename_axis("Link"))
 
 
-def _links_axis(names: Any) -> dict[str, Any]:
-    return name_axis(names, MOST_ROWS, range=[len(names) - 0.5, -0.5], fixedrange=True)
+def _answers(trace: Trace) -> list[str]:
+    notes, wrong = [], set(trace.wrong)
+    for name, on in trace.after.answers.items():
+        note = "on" if on else "off"
+        if name in trace.flipped:
+            note += ", flipped"
+        if name == trace.after.added:
+            note += ", added last"
+        if name in wrong:
+            note += f" <span style='color:{MISTAKE.colour}'><b>{MISTAKE.glyph} wrong</b></span>"
+        notes.append(f"{note} {UNKNOWN.glyph}" if np.isnan(trace.truth[name]) else note)
+    return notes
+
+
+def _strokes(title: str, values: pd.Series, names: list[str], colour: str, size: int) -> dict[str, Any]:
+    marker = {"symbol": "line-ns-open", "color": colour, "size": size, "line": {"width": 2}}
+    points = {"x": values.to_numpy(), "y": names, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "markers", "name": title, "marker": marker, **points}
+
+
+def _links_axis(names: Any, most: int) -> dict[str, Any]:
+    return name_axis(names, most, 20, range=[len(names) - 0.5, -0.5], fixedrange=True)

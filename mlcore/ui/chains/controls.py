@@ -1,18 +1,25 @@
-"""Controls that the order pages share."""
+"""Controls and small displays that the chain pages share."""
 
-from mlcore.analysis.chains.methods import LEARNERS
+from collections.abc import Mapping
+
+import streamlit as st
+
+from mlcore.analysis.chains.findings.orders import NAMES_IN_FULL
+from mlcore.analysis.chains.findings.scores import decimals
 from mlcore.analysis.chains.orders import MEASURES
+from mlcore.analysis.chains.setup import LEARNERS, Setup
 from mlcore.analysis.problem import Problem
-from mlcore.ui import page, widgets
+from mlcore.ui import page, text, widgets
+from mlcore.ui.lessons.catalogue import lesson_link
 
 MEASURE_HELP = """**Both on** (joint) is the share of rows with both labels.
 **Both on or both off** (agreement) also counts rows with neither, so on sparse labels it favours the rarest.
 **Jaccard** is both ÷ either. **Correlation** (phi) allows for how common each label is."""
 
 
-def learner() -> None:
-    about = "The model at each link. The two ridge learners score a new order at once; the others must refit."
-    widgets.choose("Learner", "chains.scoring.learner", LEARNERS, help=about)
+def learner(setup: Setup) -> None:
+    about = "The model at each link. Logistic and the SVM must refit for a new order; the others score it at once."
+    widgets.choose("Learner", "chains.scoring.learner", LEARNERS, setup.learner, help=about)
 
 
 def ordering_measure() -> None:
@@ -20,10 +27,18 @@ def ordering_measure() -> None:
     widgets.choose("Co-occurrence measure", "chains.rule.measure", options, help=MEASURE_HELP)
 
 
-def folds_caption(problem: Problem) -> str:
-    held = f"; {len(problem.held_back):,} more are held back" if len(problem.held_back) else ""
-    sampled = len(problem.labelled) < (~problem.dataset.labels.unlabelled).sum()
-    return f"{problem.folds}-fold cross-validation on {'a sample of ' * int(sampled)}{len(problem.live):,} rows{held}."
+def names_in_full() -> None:
+    """What a chain, GCC and NCC are, with the way to their lesson."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        text.caption(NAMES_IN_FULL)
+        lesson_link("orders")
+
+
+def score_tiles(scores: Mapping[str, float | None], metric: str) -> None:
+    """Titled scores in a row that wraps, so that none is ever cut short. None is a score still to come."""
+    with st.container(horizontal=True, gap="small"):
+        for title, score in scores.items():
+            st.metric(title, "…" if score is None else f"{score:.{decimals(metric)}f}", width="content")
 
 
 def require_features(problem: Problem) -> None:

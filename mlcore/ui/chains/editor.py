@@ -1,40 +1,53 @@
-"""Editing an order: starting points, pasting, reversing, undoing and pinning."""
+"""Editing an order: starting points, pasting and pinning. Each change applies to the order as it then is."""
 
 import secrets
+from collections.abc import Callable
 
 import streamlit as st
 
 from mlcore.analysis.chains import editing
-from mlcore.analysis.chains.methods import fitted_to
-from mlcore.analysis.chains.scoring import Names
-from mlcore.analysis.chains.settings import MAX_PINS, Pin
+from mlcore.analysis.chains.entries import pinned
+from mlcore.analysis.chains.settings import MAX_PINS, ChainSettings, Names
 from mlcore.analysis.problem import Problem
 from mlcore.data.errors import DataError
 from mlcore.ui import state, text
 
-UNDO_STEPS = 100
+
+def change_order(problem: Problem, function: Callable[[Names], Names]) -> None:
+    """Replace the edited order by `function` of it, as one step that can be undone."""
+
+    def changed(settings: ChainSettings) -> ChainSettings:
+        now = editing.current_order(problem, settings)
+        return settings if (order := function(now)) == now else settings.replace(order=order)
+
+    state.update("chains", changed)
 
 
-def set_order(order: Names) -> None:
-    """Make this the edited order, in a way that can be undone."""
-    _history().append(state.analysis().chains.order)
-    del _history()[:-UNDO_STEPS]
-    state.change("chains.order", order)
+def set_order(problem: Problem, order: Names) -> None:
+    change_order(problem, lambda _: order)
 
 
-def start_from(problem: Problem) -> None:
+def buttons(problem: Problem) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        _start_from(problem)
+        with st.popover("Paste"):
+            _paste(problem)
+        with st.popover("Pin", type="primary"):
+            _pins(problem)
+
+
+def _start_from(problem: Problem) -> None:
     settings = state.analysis().chains
-    pinned = {f"pin:{pin.name}": pin for pin in settings.pins}
-    titles = editing.STARTS | {key: f"Pinned: {pin.name}" for key, pin in pinned.items()}
+    pins = {pinned(pin.name): editing.fitted_to(pin.order, problem.dataset.labels.names) for pin in settings.pins}
+    titles = editing.STARTS | {entry.key: entry.title for entry in pins}
 
     def start() -> None:
         choice, st.session_state["start"] = st.session_state["start"], None
-        if choice in pinned:
-            set_order(fitted_to(pinned[choice].order, problem.dataset.labels.names))
+        if choice in editing.STARTS:
+            seed = secrets.randbits(32) if choice == "random" else 0
+            set_order(problem, editing.starting_order(problem, choice, state.analysis().chains.rule, seed))
         elif choice:
-            set_order(
-                editing.starting_order(problem, choice, settings.rule, secrets.randbits(32) * (choice == "random"))
-            )
+            set_order(problem, next(order for entry, order in pins.items() if entry.key == choice))
 
     st.selectbox(
         "Start again from",
@@ -43,71 +56,58 @@ def start_from(problem: Problem) -> None:
         titles.__getitem__,
         key="start",
         on_change=start,
-        placeholder="Choose an order" if settings.order else "NCC (shown below)",
+        placeholder="Choose" if settings.order else "NCC",
         help="GCC and NCC are made here without the held-back rows, so they can differ from the Chain order page.",
     )
 
 
-def buttons(order: Names) -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        st.button("Undo", on_click=_undo, disabled=not _history())
-        st.button("Reverse", on_click=set_order, args=(order[::-1],))
-        with st.popover("Paste"):
-            _paste(order)
-        with st.popover("Pin", type="primary"):
-            _pins(order)
-
-
-def _history() -> list[Names]:
-    return st.session_state.setdefault("undo", {}).setdefault(state.session().current, [])
-
-
-def _undo() -> None:
-    if _history():
-        state.change("chains.order", _history().pop())
-
-
-def _paste(order: Names) -> None:
+def _paste(problem: Problem) -> None:
     def use() -> None:
         try:
-            set_order(editing.parse_order(st.session_state["pasted"], _file_order(order)))
+            set_order(problem, editing.parse_order(st.session_state["pasted"], problem.dataset.labels.names))
         except DataError as error:
             st.session_state["paste-error"] = str(error)
 
     with st.form("paste", border=False):
-        about = "Label names, or column positions from 0"
-        st.text_area(
-            about, key="pasted", placeholder="A line each, or separated by commas", max_chars=100_000, width=340
-        )
+        about, form = "Label names, or their numbers in file order, from 1", "A line each, or separated by commas"
+        st.text_area(about, key="pasted", placeholder=form, max_chars=100_000, width=340)
         st.form_submit_button("Use this order", on_click=use)
     if error := st.session_state.pop("paste-error", None):
         text.alert(error, "error")
 
 
-def _file_order(order: Names) -> Names:
-    present = set(order)
-    return tuple(name for name in state.dataset().labels.names if name in present)
-
-
-def _pins(order: Names) -> None:
+def _pins(problem: Problem) -> None:
     pins = state.analysis().chains.pins
-    taken = {pin.name for pin in pins}
-    suggestion = next(name for k in range(1, MAX_PINS + 2) if (name := f"Order {k}") not in taken)
 
     def pin() -> None:
-        wanted = name = st.session_state["pin-name"].strip() or suggestion
-        copy = 1
-        while name in taken:
-            name = f"{wanted[:54]} ({(copy := copy + 1)})"
-        state.change("chains.pins", (*pins, Pin(name=name, order=order)))
+        name = st.session_state["pin-name"].strip()
+
+        def with_pin(settings: ChainSettings) -> ChainSettings:
+            return settings.replace(
+                pins=editing.with_pin(settings.pins, editing.current_order(problem, settings), name)
+            )
+
+        try:
+            state.update("chains", with_pin)
+        except DataError as error:
+            st.toast(str(error))
+
+    def remove(name: str) -> None:
+        state.update("chains.pins", lambda pins: tuple(pin for pin in pins if pin.name != name))
+        st.session_state["removed-pin"] = name, [pin.name for pin in pins].index(name)
 
     with st.form("pin", clear_on_submit=True, border=False):
-        st.text_input("Name", key="pin-name", placeholder=suggestion, max_chars=60, width=300)
+        st.text_input("Name", key="pin-name", placeholder=editing.free_pin_name(pins), max_chars=60, width=300)
         full = len(pins) >= MAX_PINS
         about = f"At most {MAX_PINS} can be pinned. Remove one first." if full else None
         st.form_submit_button("Pin this order", on_click=pin, disabled=full, help=about)
-    for k, kept in enumerate(pins):
+    # A removed pin keeps its line for now, so that the second half of a double click does not land on the next one.
+    names = [pin.name for pin in pins]
+    removed, line = st.session_state.get("removed-pin", (None, 0))
+    lines = names if removed is None or removed in names else [*names[:line], removed, *names[line:]]
+    for name in lines:
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.plain(kept.name)
-            rest = pins[:k] + pins[k + 1 :]
-            st.button("Remove", key=f"unpin:{k}", on_click=state.change, args=("chains.pins", rest), type="tertiary")
+            (text.plain if name in names else text.caption)(name)
+            title = "Remove" if name in names else "Removed"
+            look = {"disabled": name not in names, "on_click": remove, "args": (name,)}
+            st.button(title, key=f"unpin:{name}", type="tertiary", **look)

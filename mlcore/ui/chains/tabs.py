@@ -3,171 +3,177 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from mlcore.analysis.chains import chance, comparison, editing, propagation, searching
-from mlcore.analysis.chains.comparison import YOURS, Verdict
-from mlcore.analysis.chains.methods import LEARNERS
-from mlcore.analysis.chains.scoring import BR, Names, difference, fast
-from mlcore.analysis.chains.settings import ChainSettings
+from mlcore.analysis.chains import chance, comparison, editing, propagation, scoring, searching
+from mlcore.analysis.chains.comparison import Comparison, GoalResult
+from mlcore.analysis.chains.entries import GCC, NCC, SEARCHED, YOURS, Entry
+from mlcore.analysis.chains.findings import propagation as propagation_findings
+from mlcore.analysis.chains.findings import scores as findings
+from mlcore.analysis.chains.settings import ChainSettings, Names
+from mlcore.analysis.chains.setup import LEARNERS, Setup
 from mlcore.analysis.problem import Problem
+from mlcore.analysis.rows import titles
 from mlcore.analysis.study import run_study
 from mlcore.chains.scorer import Scores
-from mlcore.data.errors import TooLarge
-from mlcore.evaluation.metrics import FLAT_METRICS
-from mlcore.figures.basic import bars
+from mlcore.data.errors import DataError
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.metrics import FLAT_METRICS, SECONDS
 from mlcore.figures.chains.orders import positions_chart
 from mlcore.figures.chains.propagation import propagation_chart, trace_chart
-from mlcore.figures.chains.scores import cut_chart, differences_chart
-from mlcore.ui import charts, jobs, state, text, widgets
+from mlcore.figures.chains.scores import differences_chart, gains_chart, goals_chart, score_table, threshold_chart
+from mlcore.ui import charts, held_back, jobs, rows, state, text, widgets
 from mlcore.ui.chains import editor
+
+BEATEN = "Random orders that it beats"
+TRACE_HEIGHT = 620
 
 
 @dataclass(frozen=True)
-class Tabs:
+class CompareTabs:
     """What the page has already worked out; each public method draws one tab."""
 
     problem: Problem
+    setup: Setup
     settings: ChainSettings
-    orders: dict[str, Names]
-    scores: dict[str, Scores]
-    random: Any
+    orders: dict[Entry, Names]
+    scores: dict[Entry, Scores]
+    random: chance.RandomOrders | None
+    goals: dict[Goal, GoalResult] | None
 
     def side_by_side(self) -> None:
+        rival, goal = comparison.chosen_rival(self.scores, self.settings.rival), self.scores[YOURS].goal
         with st.container(horizontal=True):
-            titles = {key: metric.title for key, metric in FLAT_METRICS.items()}
-            metric = widgets.choose("Score", "chains.metric", titles, width=220)
-            rival = widgets.choose("Against", "chains.rival", [t for t in self.scores if t != YOURS], BR, width=260)
-        verdict = comparison.compare(self.scores, rival, metric)
-        text.finding(verdict.finding)
-        table = verdict.table
+            metrics = {"": "The goal"} | {key: metric.title for key, metric in FLAT_METRICS.items()}
+            chosen = widgets.bound("chains.metric", self.settings.metric or "", lambda key: key or None)
+            st.selectbox("Score", list(metrics), format_func=metrics.__getitem__, width=220, **chosen)
+            rivals = {entry.key: entry.title for entry in self.scores if entry != YOURS}
+            widgets.choose("Against", "chains.rival", rivals, rival.key, width=260)
+        found = comparison.compare(self.scores, rival, self.settings.metric or goal)
+        table = score_table(found)
         if self.random is not None:
-            beaten = [chance.standing(value, self.random).beaten for value in table["Accuracy"]]
-            table = table.assign(**{"Random beaten": beaten})
-        charts.show(differences_chart(verdict, metric), "differences")
-        _score_table(table, "orders")
-
-    def labels(self) -> None:
-        rival = widgets.choose("Against", "chains.rival", [t for t in self.scores if t != YOURS], BR, width=260)
-        gains, finding = comparison.label_gains(self.scores, YOURS, rival, self.problem.dataset.labels.names)
+            standings = [self.random.standing(scores.mean()) for scores in self.scores.values()]
+            table[BEATEN] = [standing.beats / standing.tried for standing in standings]
+        _comparison(found, "", "differences", table)
+        gains = comparison.label_gains(self.scores[YOURS], self.scores[rival], self.problem.dataset.labels.names)
         left, right = st.columns(2, gap="medium")
         with left:
-            text.finding(f"Against {comparison.in_words(rival)}, {finding}")
-            charts.show(bars(gains, "F1 gained by your order", finding, number="+.3f"), "label-gains")
+            text.finding(findings.label_gains(gains, rival))
+            if gains.any():
+                charts.show(gains_chart(gains, rival), "label-gains")
         with right:
             text.finding("Where each label stands in each order.")
-            rules = {
-                key.upper(): editing.starting_order(self.problem, key, self.settings.rule) for key in ("ncc", "gcc")
-            }
-            charts.show(positions_chart(self.orders | rules, state.analysis().label), "positions")
+            rules = {entry: editing.starting_order(self.problem, entry.key, self.settings.rule) for entry in (NCC, GCC)}
+            named = {entry.title: order for entry, order in (self.orders | rules).items()}
+            charts.show(positions_chart(named, state.analysis().label), "positions")
+
+    def goal_and_threshold(self) -> None:
+        with st.container():
+            if self.goals:
+                text.finding(findings.goals(self.goals))
+                charts.show(goals_chart(self.goals), "goals")
+                tuning = "Both are tuned for each goal in turn. " if self.setup.tuned else ""
+                text.caption(f"{tuning}A hollow point's 95% interval over the folds includes no difference.")
+        arguments = (self.problem, self.setup, self.settings.rule, self.orders[YOURS])
+        button = None if self.setup.fast else "Compare the plain rule with a tuned threshold"
+        if effect := jobs.compute("Scoring both rules", chance.threshold_effect, *arguments, button=button):
+            text.finding(findings.threshold_effect(effect))
+            charts.show(threshold_chart(effect), "threshold")
+        text.caption(
+            "The paper's plain rule turns a label on above 0.5. The tuned threshold is chosen for the goal on held-out "
+            "training rows. If they all have a label, a row that would get none may be given its best one."
+        )
 
     def errors(self) -> None:
-        shared = (self.problem, self.settings.scoring, self.orders[YOURS])
-        result = jobs.compute("Feeding true labels", propagation.propagation, *shared)
+        order, rule = self.orders[YOURS], self.settings.rule
+        arguments = (self.problem, self.setup, rule, order, scoring.as_scored(self.problem, rule, order))
+        result = jobs.compute("Feeding true labels", propagation.propagation, *arguments, keep=self.problem.digest)
         if result is None:
             return
         left, right = st.columns(2, gap="medium")
         with left:
-            text.finding(result.finding)
+            text.finding(propagation_findings.cost(result))
             charts.show(propagation_chart(result), "propagation")
         with right:
-            flipped = tuple(name for name in self.settings.flipped if name in self.orders[YOURS])
-            first, second = st.columns(2)
-            with first:
-                about = "Rows that lose most to earlier mistakes come first."
-                row = widgets.choose("Trace a row", "chains.traced_row", list(result.rows), help=about)
-            about = "Later links are then fed the opposite answer. Clicking a bar flips it too."
-            second.multiselect(
-                "Flip links", self.orders[YOURS], help=about, **widgets.bound("chains.flipped", list(flipped))
-            )
+            self._trace(result.rows)
 
-            def flip(point: dict[str, Any]) -> None:
-                state.change("chains.flipped", tuple(sorted({*flipped} ^ {charts.custom_data(point)[0]})))
+    def _trace(self, offered: list[int]) -> None:
+        dataset, order = self.problem.dataset, self.orders[YOURS]
+        positions = {str(dataset.row_names[row]): row for row in offered}
+        flipped = tuple(name for name in self.settings.flipped if name in order)
+        about = "Rows that lose most to earlier mistakes come first."
+        named = dict(zip(positions, titles(dataset, offered), strict=True))
+        row = positions[widgets.choose("Trace a row", "chains.traced_row", named, help=about)]
+        about = "A flipped link passes on the opposite of what it would say. Clicking a bar flips it too."
+        st.multiselect("Flip links", order, help=about, **widgets.bound("chains.flipped", list(flipped)))
 
-            if trace := jobs.compute("Tracing the row", propagation.trace, *shared, result.rows[row], flipped):
-                text.plain(trace.finding)
-                charts.show(trace_chart(trace), "trace", flip)
+        def flip(point: dict[str, Any]) -> None:
+            state.update("chains.flipped", lambda now: tuple(sorted({*now} ^ {charts.custom_data(point)[0]})))
+
+        arguments = (self.problem, self.setup, order, row, flipped)
+        if trace := jobs.compute("Tracing the row", propagation.trace, *arguments, keep=self.problem.digest):
+            chart = trace_chart(trace)
+            with st.container(
+                height=TRACE_HEIGHT if chart.figure.layout.height > TRACE_HEIGHT else "content", border=False
+            ):
+                charts.show(chart, "trace", flip)
+            text.plain(f"{propagation_findings.trace(trace)} {propagation_findings.last_step(trace)}")
+            rows.card(dataset, row, "traced-row", self.problem.live)
 
     def search(self) -> None:
-        order, scoring = self.orders[YOURS], self.settings.scoring
+        order = self.orders[YOURS]
         fixed = [name for name in self.settings.fixed if name in order]
         st.multiselect("Keep these labels where they are", order, width=520, **widgets.bound("chains.fixed", fixed))
-        kept = searching.pinned_down(order, tuple(fixed))
-        found = jobs.compute("Searching", searching.search, self.problem, scoring, kept, button="Find a better order")
-        guide = "" if fast(scoring) == scoring else " Kernel ridge guides it, since this learner is too slow to."
-        if found:
-            searched = f"A searched order scores {found.scores.mean():.3f}."
-            text.finding(
-                f"{searched} {difference(found.scores, self.scores[YOURS]).sentence('searching', 'your order')}"
-            )
-            st.button(
-                "Use the searched order", on_click=editor.set_order, args=(found.order,), disabled=found.order == order
-            )
-            charts.show(positions_chart({YOURS: order, "Searched": found.order}), "searched")
-        text.caption(
-            "The search moves one label at a time and sees training rows only: its score comes from searching anew in "
-            f"each fold. The order offered is searched on all the folds' rows, so its score above is optimistic.{guide}"
+        kept = searching.kept_positions(order, tuple(fixed))
+        found = jobs.compute(
+            "Searching", searching.search, self.problem, self.setup, kept, button="Find a better order"
         )
-
-    def cut(self) -> None:
-        arguments = (self.problem, self.settings.scoring, self.orders[YOURS])
-        if effect := jobs.compute("Scoring both rules", chance.cut_effect, *arguments):
-            text.finding(effect.finding)
-            charts.show(cut_chart(effect), "cut")
+        if found:
+            text.finding(findings.searched(found.scores, self.scores[YOURS]))
+            adopt = {"on_click": editor.set_order, "args": (self.problem, found.order)}
+            st.button("Use the searched order", disabled=found.order == order, **adopt)
+            charts.show(positions_chart({YOURS.title: order, SEARCHED.title: found.order}), "searched")
+        guide = "" if self.setup.fast else " Kernel ridge guides it, since this learner is too slow to."
         text.caption(
-            "The paper's plain rule turns a label on above 0.5. The tuned cut is chosen on held-out training rows and, "
-            "if they all have a label, gives every row its best one."
+            "The search moves one label at a time towards the goal, and sees training rows only: its score comes from "
+            "searching anew in each fold. The order offered is searched on all the folds' rows, so if you use it, its "
+            f"score at the top of the page is optimistic.{guide}"
         )
 
     def confirm(self) -> None:
-        settings, rows = self.settings, len(self.problem.held_back)
-        if not rows:
-            text.alert("No rows are held back: the dataset is too small, or the share on the Data page is 0.")
-            return
-        asked = comparison.confirmation_key(self.orders, state.analysis())
+        st.subheader("On the held-back rows", anchor=False)
+        what = (self.setup, self.settings.rule, self.orders)
+        with st.container():
+            asked = held_back.confirming(self.problem, "chains", *what)
+            if asked and (found := jobs.compute("Confirming", comparison.confirm, self.problem, *what)):
+                _comparison(found, f"On {len(self.problem.held_back):,} held-back rows. ", "confirmed")
+        st.subheader("With another learner", anchor=False)
+        self._other_learner()
 
-        def look() -> None:
-            state.change("chains.confirmed", asked)
-            state.change("chains.confirmations", settings.confirmations + 1)
-
-        if settings.confirmed != asked:
-            text.plain(f"{rows:,} rows were set aside when the data was loaded. No score above has used them.")
-            st.button("Confirm on the held-back rows", on_click=look, type="primary")
-        elif verdict := jobs.compute(
-            "Confirming", comparison.confirm, self.problem, settings.scoring, settings.rule, self.orders
-        ):
-            _verdict(verdict, f"On {rows:,} held-back rows", "confirmed")
-        looks = f"Looks at the held-back rows so far: {settings.confirmations}."
-        if settings.confirmations > 1:
-            text.alert(f"{looks} Choosing among several looks makes these scores optimistic too.", "warning")
-        else:
-            text.caption(f"{looks} The first look is the honest one.")
-
-    def other_learner(self) -> None:
+    def _other_learner(self) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             learner = widgets.choose("Second learner", "chains.second_learner", LEARNERS, width=240)
             about = "A random order, LOCC-style, pwRAkEL-style, GCC and NCC."
             st.checkbox("With the paper's baselines", help=about, **widgets.bound("chains.baselines"))
         try:
-            methods = comparison.second_opinion_methods(self.problem, self.orders, self.settings)
-        except TooLarge as error:
+            methods = comparison.second_opinion_methods(self.problem, self.orders, state.analysis())
+            arguments = ([self.problem], list(methods.values()))
+            if study := jobs.compute("Refitting", run_study, *arguments, button="Score with this learner"):
+                found = comparison.study_comparison(study.complete(), list(methods), self.setup.goal)
+                _comparison(found, f"{LEARNERS[learner]}, on the same folds. ", "second-learner")
+        except DataError as error:
             jobs.refusal(error, "second learner")
-            return
-        study = jobs.compute("Refitting", run_study, [self.problem], methods, button="Score with this learner")
-        if study:
-            _verdict(comparison.study_verdict(study), f"{LEARNERS[learner]}, on the same folds", "second-learner")
 
 
-def _verdict(verdict: Verdict, lead: str, key: str) -> None:
-    text.finding(f"{lead}. {verdict.finding}")
-    charts.show(differences_chart(verdict), f"{key}-differences")
-    _score_table(verdict.table, key)
-
-
-def _score_table(table: Any, key: str) -> None:
-    about = {metric.title: metric.about for metric in FLAT_METRICS.values()}
-    formats = {"Time (s)": "%.2f", "Random beaten": "percent"}
+def _comparison(found: Comparison, lead: str, key: str, table: pd.DataFrame | None = None) -> None:
+    text.finding(lead + findings.comparison(found))
+    charts.show(differences_chart(found), key)
+    column = st.column_config.NumberColumn
     columns = {
-        name: st.column_config.NumberColumn(format=formats.get(name, "%.3f"), help=about.get(name)) for name in table
+        metric.title: column(format=f"%.{findings.decimals(name)}f", help=metric.about)
+        for name, metric in FLAT_METRICS.items()
     }
-    charts.table(table, key, column_config=columns, alt="Each order's scores")
+    columns |= {SECONDS.title: column(format="%.2f", help=SECONDS.about), BEATEN: column(format="percent")}
+    table = score_table(found) if table is None else table
+    charts.table(table, f"{key}-scores", column_config=columns, alt="Each order's scores")

@@ -7,7 +7,9 @@ import streamlit as st
 from mlcore.analysis import lessons
 from mlcore.analysis.chains import orders, scoring
 from mlcore.analysis.chains.editing import starting_order
-from mlcore.analysis.chains.settings import Rule, Scoring
+from mlcore.analysis.chains.entries import BR, GCC, NCC, Entry
+from mlcore.analysis.chains.findings import orders as findings
+from mlcore.analysis.chains.settings import Rule
 from mlcore.figures.chains.orders import two_chains
 from mlcore.figures.chains.scores import chance_chart
 from mlcore.figures.style import BLUE, OFF, ON, tint
@@ -16,6 +18,8 @@ from mlcore.samples.planted import TRUE_ORDER
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 
+PLANTED = Entry("planted", "The planted order", "the planted order")
+
 
 def count_pairs() -> None:
     left, right = frame.columns()
@@ -23,8 +27,8 @@ def count_pairs() -> None:
     first, second = gcc.names[:2]
     with left:
         text.plain(
-            "A chain needs an order. GCC and NCC are two rules that choose one by counting which labels are on "
-            "together; they never look at a feature. "
+            "A chain needs an order. GCC (greedy classifier chain) and NCC (n-gram classifier chain) are two rules "
+            "that choose one by counting which labels are on together; they never look at a feature. "
             f"Both start from the strongest pair. With {days.n_rows} days you can count by hand."
         )
         others = [name for name in TRUE_ORDER if name != second]
@@ -35,10 +39,8 @@ def count_pairs() -> None:
                 "Count the days with these on",
                 TRUE_ORDER,
                 selection_mode="multi",
-                default=[first, second],
                 wrap=True,
-                key="together",
-                persist_state="session",
+                **frame.control("together", (first, second), TRUE_ORDER),
             )
     with right:
         text.finding(lessons.tally(counted))
@@ -57,16 +59,15 @@ def part_ways() -> None:
         remaining = sorted(parted.ncc.names[at:])
         revealed = frame.guess("Which label does NCC take?", remaining, parted.ncc.names[at], lessons.ncc_by_hand())
         if revealed:
-            about = "Position in the chain"
-            at = st.slider(about, 1, len(TRUE_ORDER), at + 1, key="lesson step", persist_state="session") - 1
+            position = frame.control("position", at + 1, range(1, len(TRUE_ORDER) + 1))
+            at = st.slider("Position in the chain", 1, len(TRUE_ORDER), **position) - 1
             charts.show(two_chains(parted.gcc, parted.ncc, n), "two-chains")
     with right:
         context = [parted.ncc.label_names[j] for j in parted.ncc.steps[at].context]
         if revealed:
-            text.finding(orders.chains(lessons.dozen(), "joint").finding(n))
+            text.finding(findings.agreement(orders.chains(lessons.dozen(), "joint"), n))
             for title, made in (("GCC", parted.gcc), ("NCC", parted.ncc)):
-                why = orders.explain(made, at, "joint")
-                text.plain(f"{title}: {why.finding} {why.back_off}")
+                text.plain(f"{title}: {findings.why_next(made, at)} {findings.back_off(made, at)}")
         else:
             text.finding(lessons.tally(context))
         _days(context)
@@ -76,37 +77,38 @@ def all_orders() -> None:
     left, right = frame.columns()
     problem = lessons.days()
     with left:
-        if (accuracy := jobs.compute("Scoring every order", lessons.every_order, problem)) is None:
+        if (overlap := jobs.compute("Scoring every order", lessons.every_order, problem)) is None:
             return
-        named = {title: starting_order(problem, title.lower(), Rule()) for title in ("NCC", "GCC")}
-        named["The planted order"] = TRUE_ORDER
-        places = {title: lessons.place_of(order, accuracy) for title, order in named.items()}
+        named = {entry: starting_order(problem, entry.key, Rule()) for entry in (NCC, GCC)}
+        named[PLANTED] = TRUE_ORDER
+        places = {entry: lessons.place_of(order, overlap) for entry, order in named.items()}
         text.plain(
-            f"Back to lesson 1's days. With {len(TRUE_ORDER)} labels there are only {len(accuracy)} orders, so we can "
+            f"Back to lesson 1's days. With {len(TRUE_ORDER)} labels there are only {len(overlap)} orders, so we can "
             "score them all, among them the planted one, in which each label really causes the next."
         )
-        half = len(accuracy) // 2
+        half = len(overlap) // 2
         options = ["The best", "In the better half", "In the worse half"]
-        answer = options[(places["NCC"] > 1) + (places["NCC"] > half)]
+        answer = options[0] if places[NCC] == 1 else options[1] if places[NCC] <= half else options[2]
         why = "Counts show which labels go together, but not which causes which."
         revealed = frame.guess("Where does NCC's order come?", options, answer, why)
         if revealed:
-            place = st.slider("Look at the order in place", 1, len(accuracy), key="place", persist_state="session")
-            named[f"Place {place}"] = accuracy.index[place - 1]
+            chosen = frame.control("place", 1, range(1, len(overlap) + 1))
+            place = st.slider("Show the order in place", 1, len(overlap), **chosen)
+            named[Entry("place", f"Place {place}", f"place {place}")] = overlap.index[place - 1]
             text.caption("The best place was picked by looking at these scores, so its score is a little optimistic.")
     with right:
-        shown = {scoring.BR: scoring.scores(problem, Scoring(), "none").mean()}
+        shown = {BR: scoring.scores(problem, lessons.SETUP, "none").mean()}
         if revealed:
-            shown = {title: accuracy[order] for title, order in named.items()} | shown
+            shown = {entry: overlap[order] for entry, order in named.items()} | shown
             text.finding(
-                f"Of {len(accuracy)} orders, NCC's is in place {places['NCC']}, GCC's in place {places['GCC']}, "
-                f"and the planted one in place {places['The planted order']}."
+                f"Of {len(overlap)} orders, NCC's is in place {places[NCC]}, GCC's in place {places[GCC]}, "
+                f"and the planted one in place {places[PLANTED]}."
             )
         else:
-            text.finding(f"The orders score from {accuracy.min():.3f} to {accuracy.max():.3f}.")
-        charts.show(chance_chart(accuracy.to_numpy(), shown, 170, "All orders"), "every-order")
+            text.finding(f"The orders score from {overlap.min():.3f} to {overlap.max():.3f}.")
+        charts.show(chance_chart(overlap.to_numpy(), shown, lessons.SETUP.goal, 170, "All orders"), "every-order")
         if revealed:
-            text.plain("\n".join(f"{title}: {' → '.join(order)}" for title, order in named.items()))
+            text.plain("\n".join(f"{entry.title}: {' → '.join(order)}" for entry, order in named.items()))
 
 
 def _days(context: Sequence[str]) -> None:

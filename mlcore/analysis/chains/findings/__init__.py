@@ -1,0 +1,1 @@
+"""The sentences that the chain pages, lessons and report write about their results."""

@@ -1,0 +1,51 @@
+const RESEND_MS = 2000;
+const PIXELS_PER_CHARACTER = 7;
+
+// Streamlit merges triggers that come quickly and drops those sent while disconnected. So every message that Python has
+// not counted is sent with each new one, and again after a while.
+class Outbox {
+  sender = Math.random().toString(36).slice(2);
+  count = 0;
+  waiting = [];
+
+  constructor(element) {
+    this.element = element;
+  }
+
+  update(counted, trigger) {
+    this.trigger = trigger;
+    this.waiting = this.waiting.filter((message) => message.count > (counted[this.sender] ?? 0));
+  }
+
+  send(message) {
+    this.waiting.push({ ...message, sender: this.sender, count: ++this.count });
+    this.flush();
+  }
+
+  flush() {
+    clearTimeout(this.timer);
+    if (!this.waiting.length || !this.element.isConnected) return;
+    this.timer = setTimeout(() => this.flush(), RESEND_MS);
+    this.trigger("messages", [...this.waiting]);
+  }
+}
+
+// The longest form of the names that fits this many pixels.
+function fitting(shortened, pixels) {
+  const lengths = Object.keys(shortened).map(Number);
+  return shortened[lengths.findLast((length) => length * PIXELS_PER_CHARACTER <= pixels) ?? lengths[0]];
+}
+
+// Streamlit calls a component's function after every run. The view is made once, and then told the new data.
+function mount(View) {
+  return ({ data, parentElement, setTriggerValue }) => {
+    const root = parentElement.querySelector(".root");
+    root.outbox ??= new Outbox(root);
+    root.outbox.update(data.counted, setTriggerValue);
+    (root.view ??= new View(root, root.outbox)).update(data);
+  };
+}
+
+function clamp(value, least, most) {
+  return Math.max(least, Math.min(most, value));
+}
