@@ -12,13 +12,19 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 KNOTS = np.array([-0.25, -0.05, 0, 0.01, 0.03, 0.07, 0.15, 0.25, 0.4, 0.6, 0.8, 1, 1.25])
-BINS_PER_SEGMENT = 8
+BINS_PER_SEGMENT, FINEST_BIN = 8, 0.00125
 # The log-odds gained per unit of score, where the data says nothing and at the least.
 USUAL_SLOPE, LEAST_SLOPE = 5.0, 1.0
 LEAST_STRETCH = 0.25
 # Gaussian priors, as one over the variance.
 BEND_PRIOR, SLOPE_PRIOR, STRETCH_PRIOR, SHIFT_PRIOR = 4.0, 0.3, 16.0, 2.0
 BLOCK_CELLS = 2_000_000
+# A table of each score's bin, which is several times faster than a search.
+_BIN_OF_STEP = np.interp(
+    np.arange(KNOTS[0], KNOTS[-1] + FINEST_BIN, FINEST_BIN) + FINEST_BIN / 2,
+    KNOTS,
+    np.arange(len(KNOTS)) * BINS_PER_SEGMENT,
+).astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -57,11 +63,15 @@ class ScoreCounts:
         labels, bins = truth.shape[1], (len(KNOTS) - 1) * BINS_PER_SEGMENT + 1
         counts = np.zeros((3, labels * bins))
         for rows in row_blocks(truth):
-            known = truth[rows] == truth[rows]
-            place = np.interp(scores[rows], KNOTS, np.arange(len(KNOTS)) * BINS_PER_SEGMENT).astype(np.intp)
-            slots = (place + np.arange(labels) * bins)[known]
-            for count, weights in zip(counts, (None, truth[rows][known], scores[rows][known]), strict=True):
-                count += np.bincount(slots, weights, labels * bins)
+            values, cells = scores[rows].ravel(), truth[rows].ravel()
+            steps = ((scores[rows] - KNOTS[0].item()) / FINEST_BIN).clip(0, len(_BIN_OF_STEP) - 1).astype(np.int32)
+            slots = (_BIN_OF_STEP[steps] + np.arange(labels) * bins).ravel()
+            if not (known := cells == cells).all():
+                values, cells, slots = values[known], cells[known], slots[known]
+            on = np.flatnonzero(cells)
+            counts[0] += np.bincount(slots, None, labels * bins)
+            counts[1] += np.bincount(slots[on], cells[on], labels * bins)
+            counts[2] += np.bincount(slots, values, labels * bins)
         return cls(*counts.reshape(3, labels, bins))
 
     def __add__(self, other: "ScoreCounts") -> "ScoreCounts":

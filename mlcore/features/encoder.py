@@ -16,26 +16,27 @@ from mlcore.data.frames import from_sparse_frame, kind_of
 from mlcore.data.kinds import ColumnKind, Kind
 from mlcore.features.columns import CategoryIndicators, Vector, Years
 from mlcore.features.language_model import Embedding
-from mlcore.features.part import FittedParts, Part
+from mlcore.features.part import FittedParts, Part, Purpose
 from mlcore.features.text import MOST_WHOLE_WORDS, TagIndicators, TfIdf, WholeWords
 from mlcore.runtime.phrases import listed
 
 MOST_DENSE_INDICATORS = 200
 
 
-def _text(cells: pd.Series, kind: ColumnKind, words_only: bool) -> FittedParts:
-    if words_only:
+def _text(cells: pd.Series, kind: ColumnKind, purpose: Purpose) -> FittedParts:
+    if purpose.words_only:
         return WholeWords.fit(cells)
-    return TfIdf.fit(cells) + (Embedding.fit(cells, kind.language_model) if kind.language_model else [])
+    embedded = Embedding.fit(cells, kind.language_model) if kind.language_model else []
+    return TfIdf.fit(cells, purpose.n_labels) + embedded
 
 
-# From a column's training cells, its declared kind and `words_only`. Numbers pass through, all in one block.
-KINDS: dict[Kind, Callable[[pd.Series, ColumnKind, bool], FittedParts]] = {
-    "category": lambda cells, kind, words_only: CategoryIndicators.fit(cells),
-    "date": lambda cells, kind, words_only: Years.fit(cells),
+# From a column's training cells, its declared kind and the purpose. Numbers pass through, all in one block.
+KINDS: dict[Kind, Callable[[pd.Series, ColumnKind, Purpose], FittedParts]] = {
+    "category": lambda cells, kind, purpose: CategoryIndicators.fit(cells),
+    "date": lambda cells, kind, purpose: Years.fit(cells),
     "text": _text,
-    "tags": lambda cells, kind, words_only: TagIndicators.fit(cells, MOST_WHOLE_WORDS if words_only else None),
-    "vector": lambda cells, kind, words_only: Vector.fit(cells),
+    "tags": lambda cells, kind, purpose: TagIndicators.fit(cells, MOST_WHOLE_WORDS if purpose.words_only else None),
+    "vector": lambda cells, kind, purpose: Vector.fit(cells),
 }
 
 
@@ -54,7 +55,7 @@ class Encoding:
 
     @classmethod
     def fit(
-        cls, X: Any, sparse_names: tuple[str, ...], kinds: Mapping[str, ColumnKind], words_only: bool
+        cls, X: Any, sparse_names: tuple[str, ...], kinds: Mapping[str, ColumnKind], purpose: Purpose
     ) -> tuple["Encoding", Any]:
         """The encoding of these rows, and the rows after it. A column that is not in `kinds` goes by its dtype."""
         if not isinstance(X, pd.DataFrame):
@@ -69,7 +70,7 @@ class Encoding:
             elif kind == "number":
                 numbers.append(name)
             else:
-                fitted += KINDS[kind](X[name], kinds.get(name) or ColumnKind(name=kind), words_only)
+                fitted += KINDS[kind](X[name], kinds.get(name) or ColumnKind(name=kind), purpose)
         parts = tuple(part for part, _ in fitted)
         indicators = sum(part.width - 1 for part in parts if part.scaling == "indicator")
         is_sparse = bool(stored_sparse) or indicators > MOST_DENSE_INDICATORS
@@ -137,6 +138,8 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
         The declared kinds. Any other column goes by its dtype.
     words_only : bool
         Whether text becomes only indicators of its 2,000 commonest words, for views that name their features.
+    n_labels : int
+        How many labels are to be learned. Very many words × labels go without n-grams, and more without pairs.
 
     Attributes
     ----------
@@ -149,10 +152,12 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
         sparse_names: tuple[str, ...] = (),
         kinds: Mapping[str, ColumnKind] | None = None,
         words_only: bool = False,
+        n_labels: int = 1,
     ) -> None:
         self.sparse_names = sparse_names
         self.kinds = kinds
         self.words_only = words_only
+        self.n_labels = n_labels
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X)
@@ -160,7 +165,8 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         self.n_features_in_ = X.shape[1]
-        self.encoding_, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, self.words_only)
+        purpose = Purpose(self.words_only, self.n_labels)
+        self.encoding_, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, purpose)
         return encoded
 
     def transform(self, X: Any) -> Any:
@@ -174,7 +180,7 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
 
 def encoder_for(dataset: Dataset, words_only: bool = False) -> FeatureEncoder:
     """The unfitted encoder of a dataset's columns."""
-    return FeatureEncoder(dataset.sparse_names, dict(dataset.kinds), words_only)
+    return FeatureEncoder(dataset.sparse_names, dict(dataset.kinds), words_only, dataset.labels.shape[1])
 
 
 def _with_named_columns(X: pd.DataFrame) -> pd.DataFrame:

@@ -204,7 +204,8 @@ def _is_complete(files: dict[str, Any]) -> bool:
 
 
 def _hub() -> Any:
-    import huggingface_hub.errors  # slow to import, and seldom needed
+    import huggingface_hub.constants  # slow to import, and seldom needed
+    import huggingface_hub.errors
     import huggingface_hub.utils
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True

@@ -14,6 +14,14 @@ PartScaling = Literal["standard", "indicator", "bag", "unit", "joint"]
 
 
 @dataclass(frozen=True)
+class Purpose:
+    """What the features are for: a view that names them (`words_only`), or a model of so many labels."""
+
+    words_only: bool = False
+    n_labels: int = 1
+
+
+@dataclass(frozen=True)
 class Part(ABC):
     """Features made from one column, with all that was learned about it as plain values and arrays."""
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlcore.data.dataset import Dataset, Features
 from mlcore.data.kinds import ColumnKind
 from mlcore.features.encoder import Encoding
+from mlcore.features.part import Purpose
 from mlcore.features.scaling import Scale, Scaling
 
 
@@ -64,7 +65,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    sparse_names, kinds, words_only
+    sparse_names, kinds, words_only, n_labels
         As for `FeatureEncoder`.
     scaling : {"auto", "standard", "none"}
         Under "auto" each kind has its own scaling, and plain numbers that of `Preprocess`.
@@ -80,11 +81,13 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         sparse_names: tuple[str, ...] = (),
         kinds: Mapping[str, ColumnKind] | None = None,
         words_only: bool = False,
+        n_labels: int = 1,
         scaling: Scaling = "auto",
     ) -> None:
         self.sparse_names = sparse_names
         self.kinds = kinds
         self.words_only = words_only
+        self.n_labels = n_labels
         self.scaling = scaling
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -104,8 +107,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return np.array(self.preparation_.encoding.names, dtype=object)
 
     def _fit(self, X: Any) -> Any:
-        encoding, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, self.words_only)
-        scale, found = Scale.fit(encoded, self.scaling, [(part.scaling, span) for part, span in encoding.spans])
+        purpose = Purpose(self.words_only, self.n_labels)
+        encoding, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, purpose)
+        declared = [(part.scaling, span) for part, span in encoding.spans]
+        scale, found = Scale.fit(encoded, self.scaling, declared, is_table=encoding.columns is not None)
         low, high, variance = (each[: len(encoding.numbers)].copy() for each in (found.low, found.high, found.variance))
         self.n_features_in_ = X.shape[1]
         self.preparation_ = Preparation(encoding, scale, low, high, np.sqrt(variance))
@@ -114,4 +119,4 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
 def preprocessing(dataset: Dataset, scaling: Scaling = "auto", words_only: bool = False) -> Preprocessor:
     """The unfitted preprocessing of a dataset. With `words_only`, text is its 2,000 commonest whole words."""
-    return Preprocessor(dataset.sparse_names, dict(dataset.kinds), words_only, scaling)
+    return Preprocessor(dataset.sparse_names, dict(dataset.kinds), words_only, dataset.labels.shape[1], scaling)

@@ -19,19 +19,20 @@ CHUNK_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class ColumnStatistics:
-    """Of each column's known values; `other` counts those that are neither 0 nor 1."""
+    """Of each column's known values; `other` counts those that are neither 0 nor 1, and `fractions` those not whole."""
 
     mean: np.ndarray
     variance: np.ndarray
     non_zero: np.ndarray
     other: np.ndarray
+    fractions: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
     @classmethod
     def of(cls, X: Any, columns: np.ndarray) -> "ColumnStatistics":
         """All are 0 outside the mask `columns`."""
-        found = np.zeros((6, X.shape[1]))
+        found = np.zeros((7, X.shape[1]))
         if columns.any():
             chosen = X if columns.all() else X[:, columns]
             found[:, columns] = _sparse_statistics(chosen) if sparse.issparse(X) else _dense_statistics(chosen)
@@ -53,9 +54,12 @@ class Scale:
 
     @classmethod
     def fit(
-        cls, X: Any, scaling: Scaling, declared: Sequence[tuple[PartScaling, slice]] = ()
+        cls, X: Any, scaling: Scaling, declared: Sequence[tuple[PartScaling, slice]] = (), is_table: bool = False
     ) -> tuple["Scale", ColumnStatistics]:
-        """Under "auto", the `declared` columns get their own scaling, and the plain numbers go by their values."""
+        """Under "auto", the `declared` columns get their own scaling, and plain numbers that of `Preprocess`.
+
+        A table's words are declared, so its numbers make a bag only if they are whole: others are measurements.
+        """
         if scaling not in ("auto", "standard", "none"):
             raise ValueError(f'The scaling must be "auto", "standard" or "none", not {scaling!r}.')
         kind = np.full(X.shape[1], "number", "U9")
@@ -69,6 +73,8 @@ class Scale:
         if scaling == "auto":
             bags = [np.arange(span.start, span.stop) for name, span in declared if name == "bag"]
             counts = (kind == "number") & (found.low >= 0) & (mostly_zero | (found.other == 0))
+            if is_table:
+                counts &= found.fractions == 0
             if counts.sum() >= BAG_COLUMNS:
                 kind[counts], factor[counts] = "bag", 1
                 bags.append(np.flatnonzero(counts))
@@ -166,13 +172,13 @@ def sparse_range(X: Any) -> tuple[np.ndarray, np.ndarray]:
 def _sparse_statistics(X: Any) -> list[np.ndarray]:
     with np.errstate(invalid="ignore"):
         mean, variance = np.nan_to_num(mean_variance_axis(X.astype(float, copy=False), axis=0))
-    counts = [np.bincount(X.indices[cells], minlength=X.shape[1]) for cells in _non_zero_and_other(X.data)]
+    counts = [np.bincount(X.indices[cells], minlength=X.shape[1]) for cells in _counted(X.data)]
     return [mean, variance, *counts, *sparse_range(X)]
 
 
 def _dense_statistics(X: np.ndarray) -> np.ndarray:
     """A few columns at a time, to spare memory."""
-    found = np.empty((6, X.shape[1]))
+    found = np.empty((7, X.shape[1]))
     width = max(CHUNK_CELLS // len(X), 8)
     for start in range(0, X.shape[1], width):
         block = X[:, start : start + width]
@@ -180,12 +186,12 @@ def _dense_statistics(X: np.ndarray) -> np.ndarray:
         count = np.maximum(known.sum(axis=0), 1)
         mean = np.where(known, block, 0).sum(axis=0) / count
         centred = np.where(known, block - mean, 0)
-        counts = (cells.sum(axis=0) for cells in _non_zero_and_other(block))
+        counts = (cells.sum(axis=0) for cells in _counted(block))
         ends = np.nan_to_num([np.fmin.reduce(block), np.fmax.reduce(block)])
         found[:, start : start + width] = [mean, np.einsum("ij,ij->j", centred, centred) / count, *counts, *ends]
     return found
 
 
-def _non_zero_and_other(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _counted(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     non_zero = (values < 0) | (values > 0)
-    return non_zero, non_zero & (values != 1)
+    return non_zero, non_zero & (values != 1), non_zero & (values != np.rint(values))

@@ -14,11 +14,12 @@ from mlcore.features.part import FittedParts, Part
 from mlcore.features.tokens import Tokens, character_grams, count_matrix, gram_keys
 
 MOST_WHOLE_WORDS = 2000
-# Past this many words in all, n-grams add little but take ten times the memory of the rest.
-MOST_WORDS_FOR_GRAMS = 1_500_000
+# Training takes time in proportion to words × labels, and five times as long with n-grams. Memory sets the same bound
+# as 150 labels do.
+MOST_WORK_FOR_GRAMS, MOST_WORK_FOR_PAIRS, LEAST_LABELS = 4e8, 5e9, 150
 MOST_ROWS_FOR_RARE_WORDS = 20_000
 # The lengths of a row's words, pairs and n-grams. Their squares sum to 1.
-LENGTHS = np.sqrt(np.float32([0.35, 0.15, 0.5]))
+LENGTHS = np.sqrt(np.float32([0.35, 0.25, 0.4]))
 FAMILIAR_SHARE = 0.25
 
 
@@ -90,18 +91,20 @@ class TfIdf(_Vocabulary):
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, cells: pd.Series) -> FittedParts:
+    def fit(cls, cells: pd.Series, n_labels: int) -> FittedParts:
         tokens = Tokens.of_texts(cells)
+        work = len(tokens.codes) * max(n_labels, LEAST_LABELS)
         every_word = tokens.counts()
         kept = _rows_with(every_word) >= (1 if tokens.n_rows <= MOST_ROWS_FOR_RARE_WORDS else 2)
         words = tuple(tokens.distinct.filter(kept).to_pylist())
 
-        rows, keys = _pairs(tokens, np.where(kept, np.cumsum(kept) - 1, -1)[tokens.codes], len(words))
+        positions = np.where(kept & (work <= MOST_WORK_FOR_PAIRS), np.cumsum(kept, dtype=np.int32) - 1, -1)
+        rows, keys = _pairs(tokens, positions[tokens.codes], len(words))
         codes, pairs = pd.factorize(keys)
         every_pair = count_matrix(rows, codes, (tokens.n_rows, len(pairs)))
         repeated = _rows_with(every_pair) >= 2
 
-        grams, owners = character_grams(tokens.distinct.to_pylist() if len(rows) <= MOST_WORDS_FOR_GRAMS else [])
+        grams, owners = character_grams(tokens.distinct.to_pylist() if work <= MOST_WORK_FOR_GRAMS else [])
         codes, distinct = pd.factorize(gram_keys(grams))
         spelling = count_matrix(owners, codes, (len(tokens.distinct), len(distinct)))
         shared = spelling.T @ _rows_with(every_word) >= 2
@@ -144,7 +147,7 @@ class TfIdf(_Vocabulary):
 
     def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
         idfs = np.split(self.idf, np.cumsum([len(self.words), len(self.pairs)]))
-        lengths = LENGTHS if self.grams else LENGTHS / np.linalg.norm(LENGTHS[:2])
+        lengths = LENGTHS / (np.linalg.norm(LENGTHS[[len(idf) > 0 for idf in idfs]]) or 1)
         for block, idf, length in zip(counts, idfs, lengths, strict=True):
             block.data = (1 + np.log(block.data)) * idf[block.indices]
             squares = sparse.csr_array((block.data**2, block.indices, block.indptr), block.shape).sum(axis=1)

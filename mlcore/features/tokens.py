@@ -12,7 +12,7 @@ from scipy import sparse
 
 # Punctuation and emoji stand alone. So does each character of Chinese and Japanese, which have no spaces.
 ALONE = r"([^\pL\pM\pN']|[\x{3040}-\x{9fff}])"
-SHORTEST_GRAM, LONGEST_GRAM = 3, 5
+SHORTEST_GRAM, LONGEST_GRAM = 3, 4
 
 
 @dataclass(frozen=True)

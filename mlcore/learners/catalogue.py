@@ -1,6 +1,6 @@
 """The learners by key, and what they all share: unknown cells, and base rates far from the training rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from mlcore.learners.kernel_ridge import fit_kernel_ridge
 from mlcore.learners.linear import fit_linear
 from mlcore.learners.reach import Reach
 from mlcore.learners.ridge import MAX_SIDE, Regression, fit_ridge
+from mlcore.learners.sharpen import sharpened
 from mlcore.runtime.progress import track
 
 WIDE_COLUMNS = 5000
@@ -79,16 +80,6 @@ def fit_learner(key: str, X: Any, Y: Any, groups: Any = None, seed: int | None =
         raise ValueError(f"Unknown learner {key!r}. Give one of {', '.join(DECLARED)}.")
     targets = _Targets.of(X, Y, groups)
     return targets.finish(DECLARED[key].fit(targets.X, targets.Y, targets.codes, seed))
-
-
-def fit_learners(X: Any, Y: Any, groups: Any = None, seed: int | None = 0) -> Iterator[tuple[str, Regression]]:
-    """Each learner that "auto" tries and then, if there are several, "auto" itself, at the cost of "auto" alone."""
-    targets, fits = _Targets.of(X, Y, groups), {}
-    for key in track(suitable_learners(targets.X, targets.Y)):
-        fits[key] = DECLARED[key].fit(targets.X, targets.Y, targets.codes, seed)
-        yield key, targets.finish(fits[key])
-    if len(fits) > 1:
-        yield "auto", targets.finish(blend(fits, targets.Y))
 
 
 def suitable_learners(X: Any, Y: np.ndarray | Labels) -> list[str]:
@@ -159,6 +150,10 @@ def _fit_ridge(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regressio
     return fit_ridge(X.astype(float, copy=False), Y.astype(float, copy=False), 1.0, codes)
 
 
+def _fit_linear(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regression:
+    return sharpened(fit_linear(X, Y, codes, seed), Y)
+
+
 def _fit_auto(X: Any, Y: np.ndarray, codes: Any, seed: int | None) -> Regression:
     suitable = suitable_learners(X, Y)
     fits = {key: DECLARED[key].fit(X, Y, codes, seed) for key in track(suitable)}
@@ -176,7 +171,7 @@ def _is_modest(X: Any, n_labels: int) -> bool:
 DECLARED = {
     "kernel_ridge": Learner("Kernel ridge", _fit_kernel_ridge, _is_modest),
     "ridge": Learner("Ridge", _fit_ridge),
-    "linear": Learner("Sparse linear", fit_linear, lambda X, n_labels: True),
+    "linear": Learner("Sparse linear", _fit_linear, lambda X, n_labels: True),
     "forest": Learner("Forest", fit_forest, _is_modest),
     "auto": Learner("Auto (blend)", _fit_auto),
 }

@@ -1,6 +1,6 @@
 """Extremely randomised trees that score all labels together.
 
-Each tree is grown without a quarter of the groups, so the trees that never saw a row's group give its held-out score.
+Each tree is grown without a fifth of the groups, so the trees that never saw a row's group give its held-out score.
 """
 
 from dataclasses import dataclass
@@ -12,20 +12,19 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
 from mlcore.evaluation.folds import group_codes
-from mlcore.learners.linalg import best_storage, dense
+from mlcore.learners.linalg import best_storage, dense, filled_cells
 from mlcore.learners.ridge import Regression
 from mlcore.runtime.progress import track
 from mlcore.runtime.threads import thread_map
 
-FOLDS = 4
-FEWEST_TREES, MOST_TREES = 48, 400
+FOLDS = 5
+FEWEST_TREES, MOST_TREES = 50, 600
 # Rows × trees, which sets both the time to grow a forest and its size.
 ROW_BUDGET = 600_000
 MOST_ROWS_PER_TREE = 20_000
 MOST_COLUMNS, MOST_CELLS = 2000, 50_000_000
 MOST_OUTPUTS = 24
-LEAF_ROWS = 2
-SPLIT_SHARE = 0.3
+SPLIT_SHARE, SPLIT_ROOTS = 0.3, 2
 
 
 @dataclass(frozen=True)
@@ -79,8 +78,10 @@ def fit_forest(X: Any, Y: np.ndarray, groups: Any = None, seed: int | None = 0) 
     rounds = int(np.clip(ROW_BUDGET // n, FEWEST_TREES, MOST_TREES)) // FOLDS
     folds = [rng.permutation(codes.max() + 1)[codes] % min(FOLDS, codes.max() + 1) for _ in range(rounds)]
     left_out = [fold == k if n > 1 else np.zeros(1, bool) for fold in folds for k in range(fold.max() + 1)]
+    # Among rare words, a leaf of one row would be chosen by one word that is in it by chance.
+    leaf_rows = 2 if np.count_nonzero(table) < 0.2 * table.size else 1
     jobs = list(zip(left_out, rng.spawn(len(left_out)), strict=True))
-    trees = thread_map(lambda job: _grow(table, labels, ~job[0], job[1]), jobs, "Growing the forest")
+    trees = thread_map(lambda job: _grow(table, labels, leaf_rows, ~job[0], job[1]), jobs, "Growing the forest")
 
     roots = np.cumsum([0, *(tree.node_count for tree, _, _ in trees)]).astype(np.int32)
     leaves = np.array([leaf + root for (_, leaf, _), root in zip(trees, roots, strict=False)])
@@ -120,7 +121,7 @@ class _Splits:
 
 
 def _grow(
-    X: np.ndarray, labels: Any, allowed: np.ndarray, rng: np.random.Generator
+    X: np.ndarray, labels: Any, leaf_rows: int, allowed: np.ndarray, rng: np.random.Generator
 ) -> tuple[_Splits, np.ndarray, np.ndarray]:
     """One tree, the leaf of every row, and which rows it was grown on."""
     grown_on = allowed & (rng.random(len(allowed)) * allowed.sum() < MOST_ROWS_PER_TREE)
@@ -129,8 +130,8 @@ def _grow(
         targets = labels @ rng.standard_normal((labels.shape[1], MOST_OUTPUTS))
     else:
         targets = dense(labels).astype(float)
-    tried = int(np.ceil(min(SPLIT_SHARE * X.shape[1], 3 * np.sqrt(X.shape[1]))))
-    grower = ExtraTreeRegressor(max_features=tried, min_samples_leaf=LEAF_ROWS, random_state=int(rng.integers(2**31)))
+    tried = int(np.ceil(min(SPLIT_SHARE * X.shape[1], SPLIT_ROOTS * np.sqrt(X.shape[1]))))
+    grower = ExtraTreeRegressor(max_features=tried, min_samples_leaf=leaf_rows, random_state=int(rng.integers(2**31)))
     with config_context(skip_parameter_validation=True):
         tree = grower.fit(X, targets, sample_weight=grown_on.astype(float), check_input=False).tree_
     fields = (tree.feature, tree.threshold, tree.children_left, tree.children_right)
@@ -141,7 +142,7 @@ def _commonest_columns(X: Any) -> np.ndarray:
     """All columns of a dense table. Of a sparse one, as many of the fullest as are worth making dense."""
     if not sparse.issparse(X):
         return np.arange(X.shape[1])
-    filled = np.bincount(X.indices, minlength=X.shape[1])
+    filled = filled_cells(X)
     return np.sort(np.argsort(-filled, kind="stable")[: min(MOST_COLUMNS, max(MOST_CELLS // X.shape[0], 50))])
 
 

@@ -1,5 +1,6 @@
 """Matrix routines that take dense or sparse input and release the GIL."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from mlcore.runtime.progress import checkpoint
 DENSE_ENOUGH = 0.03
 DENSE_COPY_CELLS = 50_000_000
 LAPACK_BLOCK = 64
+FULL_COLUMN = 0.2
 
 
 def dense(X: Any) -> np.ndarray:
@@ -24,10 +26,45 @@ def best_storage(X: Any) -> Any:
     return X
 
 
+def filled_cells(X: Any) -> np.ndarray:
+    """How many values each column of an array or CSR stores."""
+    return np.bincount(X.indices, minlength=X.shape[1]) if sparse.issparse(X) else np.full(X.shape[1], len(X))
+
+
+@dataclass(frozen=True)
+class SplitMatrix:
+    """A matrix whose columns run from fullest to emptiest: the `full` ones as an array, and the `rest` as CSR."""
+
+    full: np.ndarray
+    rest: sparse.csr_array
+
+    @classmethod
+    def of(cls, X: Any) -> "SplitMatrix":
+        if not sparse.issparse(X):
+            return cls(X, sparse.csr_array((len(X), 0), dtype=X.dtype))
+        count = int((filled_cells(X) > FULL_COLUMN * X.shape[0]).sum())
+        return cls(X[:, :count].toarray(), X[:, count:])
+
+    def times(self, right: np.ndarray) -> np.ndarray:
+        product = self.rest @ right[self.full.shape[1] :]
+        product += self.full @ right[: self.full.shape[1]]
+        return product
+
+    def transposed_times(self, right: np.ndarray) -> np.ndarray:
+        return np.vstack([self.full.T @ right, self.rest.T @ right])
+
+
 def inner_products(A: Any, B: Any = None) -> np.ndarray:
     """A Bᵀ as a dense array; A Aᵀ without `B`."""
     A = best_storage(A)
-    return dense(A @ (A if B is None else best_storage(B)).T)
+    B = A if B is None else best_storage(B)
+    if not (sparse.issparse(A) and sparse.issparse(B) and A.format == B.format == "csr"):
+        return dense(A @ B.T)
+    # A few common words or plain numbers hold most of the work, which BLAS does far faster.
+    full = filled_cells(B) > DENSE_ENOUGH * B.shape[0]
+    if not 0 < full.sum() * max(A.shape[0], B.shape[0]) < DENSE_COPY_CELLS:
+        return dense(A @ B.T)
+    return A[:, full].toarray() @ B[:, full].toarray().T + dense(A[:, ~full] @ B[:, ~full].T)
 
 
 def squared_norms(X: Any) -> np.ndarray:

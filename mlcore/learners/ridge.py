@@ -33,11 +33,19 @@ class Regression:
 
 @dataclass(frozen=True)
 class LinearModel:
-    weights: np.ndarray
+    """`weights` is features × labels, as an array or CSR."""
+
+    weights: Any
     intercept: np.ndarray
 
     def predict(self, X: Any) -> np.ndarray:
-        return X @ self.weights + self.intercept
+        X = X.astype(self.weights.dtype, copy=False)  # or else the product would copy the weights
+        if not sparse.issparse(self.weights):
+            return X @ self.weights + self.intercept
+        scores = np.empty((X.shape[0], len(self.intercept)), self.weights.dtype)
+        for start in track(range(0, X.shape[0], CHUNK_ROWS)):
+            scores[start : start + CHUNK_ROWS] = dense(X[start : start + CHUNK_ROWS] @ self.weights) + self.intercept
+        return scores
 
 
 def fit_ridge(X: Any, Y: np.ndarray, alpha: float = 1.0, groups: Any = None, held_out: bool = True) -> Regression:

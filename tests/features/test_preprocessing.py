@@ -46,7 +46,7 @@ def test_words_are_split_alike_in_any_script():
     [
         (0, {}, "{}"),
         (1, {"ngram_range": (2, 2), "min_df": 2}, "{}"),
-        (2, {"analyzer": "char_wb", "ngram_range": (3, 5), "min_df": 2}, "[{}]"),
+        (2, {"analyzer": "char_wb", "ngram_range": (3, 4), "min_df": 2}, "[{}]"),
     ],
 )
 def test_tf_idf_is_scikit_learns(block, settings, form):
