@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev
+bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(PARTS)
 
 requirements: .venv/.dev
@@ -33,4 +33,8 @@ $(BIN)/python:
 
 .venv/.dev: .venv/.app
 	$(BIN)/python -m pip install --quiet -c requirements.txt -e ".[dev]"
+	touch $@
+
+.venv/.bench: .venv/.dev
+	$(BIN)/python -m pip install --quiet -c requirements.txt -e ".[bench]"
 	touch $@

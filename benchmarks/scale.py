@@ -14,7 +14,9 @@ from benchmarks.common import best_time, in_fresh_process, load, print_table, ti
 from mlcore import ChainClassifier, ChainEnsemble, Dataset, PairwiseRakel, cooccurrence, gcc_order, ncc_order
 from mlcore.analysis.analysis import Analysis, Evaluation
 from mlcore.analysis.chains import scoring
-from mlcore.analysis.chains.settings import Rule, Scoring
+from mlcore.analysis.chains.entries import BR, NCC
+from mlcore.analysis.chains.settings import Rule
+from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.method import prepared
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.labels import Labels
@@ -57,8 +59,8 @@ def sparse_labels(rows: int, labels: int) -> sparse.csr_array:
 
 def default_chain() -> tuple[float, float]:
     problem = flat_problem(generated(100_000, 200, 50), Analysis(evaluation=Evaluation(held_back=0)))
-    first = timed(lambda: scoring.scores(problem, Scoring(), "ncc", Rule()), most=1)[0]
-    return first, timed(lambda: scoring.scores(problem, Scoring(), problem.dataset.labels.names), most=1)[0]
+    first = timed(lambda: scoring.scores(problem, Setup(), "ncc", Rule()), most=1)[0]
+    return first, timed(lambda: scoring.scores(problem, Setup(), problem.dataset.labels.names), most=1)[0]
 
 
 def large() -> Iterator[dict[str, Any]]:
@@ -96,7 +98,7 @@ def untuned() -> Iterator[dict[str, Any]]:
 
 def _on_dataset(folder: str) -> dict[str, Any]:
     problem = flat_problem(load(folder), Analysis())
-    first, scores = timed(lambda: scoring.rule_scores(problem, Scoring(), Rule()), most=1)
+    first, scores = timed(lambda: scoring.references(problem, Setup(), Rule()), most=1)
     names, train = problem.dataset.labels.names, problem.splits[0][0]
     X, Y = prepared(problem, train)[1], problem.Y(train)
     Y = Y[:, np.ptp(Y, axis=0) > 0]
@@ -107,11 +109,11 @@ def _on_dataset(folder: str) -> dict[str, Any]:
         "Data": folder.split("/")[1],
         "Labels": len(names),
         "Default chains, 5 folds (s)": first,
-        "One more order (ms)": 1000 * best_time(lambda: scoring.scorer(problem, Scoring(), False).evaluate(names)),
+        "One more order (ms)": 1000 * best_time(lambda: scoring.scorer(problem, Setup()).evaluate(names)),
         "Ridge chain, times faster": peer
         / best_time(lambda: ChainClassifier("ridge", "file", None).fit(X, Y).predict(X)),
-        "NCC accuracy": scores[scoring.NCC].mean(),
-        "No chain": scores[scoring.BR].mean(),
+        "NCC accuracy": scores[NCC].mean(),
+        "No chain": scores[BR].mean(),
     }
 
 

@@ -24,6 +24,7 @@ MODELS = [
     mlcore.ILDLR(),
     mlcore.TopDownClassifier(GRAPH, mlcore.HierASFC(GRAPH)),
     mlcore.HierarchicalKernelRidge(GRAPH),
+    mlcore.GlobalClassifier(GRAPH, "linear"),
 ]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 

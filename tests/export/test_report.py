@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from mlcore.analysis.chains import scoring
+from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.problem import flat_problem
 from mlcore.export.bundle import bundle
 from mlcore.export.report import build_report, chosen_parts, report_html
@@ -26,7 +27,8 @@ def test_it_covers_what_the_user_worked_on(work):
 
 def test_it_has_the_pages_numbers_and_the_settings(work):
     report, chains = build_report(work, {}), work.analysis.chains
-    accuracy = scoring.scores(flat_problem(work.dataset, work.analysis), chains.scoring, chains.order).mean()
+    problem = flat_problem(work.dataset, work.analysis)
+    accuracy = scoring.scores(problem, Setup.of(work.analysis, problem), chains.order).mean()
     assert f"Your order {accuracy:.3f}" in html.unescape(body(report))
     assert report.settings.at["evaluation.seed", "value"] == "7"
     assert not report.failures
