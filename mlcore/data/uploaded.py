@@ -21,12 +21,14 @@ class Uploaded:
 
     positions: for each row that was read, its position in `cells`.
     headings: what the header says, for columns whose names were made up because it is blank or repeats itself.
+    delimiter: that of the text file whose cells these are, as written; None for any other format.
     """
 
     source: _Deferred
     n_rows: int
     positions: np.ndarray
     headings: Mapping[str, str] = field(default_factory=dict)
+    delimiter: str | None = None
 
     @classmethod
     def of(cls, make: Callable[[], pd.DataFrame], n_rows: int, headings: Mapping[str, str] | None = None) -> "Uploaded":

@@ -17,10 +17,10 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_TITLE = 1_048_576, 16_384, 31
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that would start a formula gets a leading apostrophe."""
     table = flat(frame)
-    header = [_inert(name) for name in table.columns]
+    header = [inert(name) for name in table.columns]
     for j, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(j, table.iloc[:, j].astype(object).map(_inert))
+            table.isetitem(j, table.iloc[:, j].astype(object).map(inert))
     return table.to_csv(index=False, header=header).encode("utf-8-sig")
 
 
@@ -58,7 +58,8 @@ def flat(frame: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
+    """Text that would start a formula gets a leading apostrophe."""
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS) else value
 
 

@@ -117,7 +117,8 @@ def stacked(tables: list[Table], log: Log) -> Table:
 def _one_below_another(parts: list[Uploaded]) -> Uploaded:
     starts = np.cumsum([0, *(part.n_rows for part in parts)])
     positions = np.concatenate([part.positions + start for part, start in zip(parts, starts, strict=False)])
-    return Uploaded.of(partial(_all_cells, parts), int(starts[-1]), parts[0].headings).take(positions)
+    whole = Uploaded.of(partial(_all_cells, parts), int(starts[-1]), parts[0].headings)
+    return replace(whole, positions=positions, delimiter=parts[0].delimiter)
 
 
 def _all_cells(parts: list[Uploaded]) -> pd.DataFrame:

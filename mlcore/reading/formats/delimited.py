@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -85,6 +86,7 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     limits.check("rows", cells.num_rows, file)
     log.settle(file, decimal=decimal)
     origin = Uploaded.of(partial(_as_written, parse), cells.num_rows, headings(header, columns))
+    origin = replace(origin, delimiter=delimiter)
     return tidy(Table(file, cells.to_pandas(), decimal=decimal, locate=locate, origin=origin), log)
 
 
