@@ -20,6 +20,7 @@ class Work:
 
     new_rows: the files last given to be labelled.
     saved_with: set only when fresh from a saved analysis, to the other datasets that the file held.
+    notices: what the user should know about how it was opened.
     """
 
     analysis: Analysis
@@ -27,6 +28,7 @@ class Work:
     sources: tuple[Source, ...] = ()
     new_rows: tuple[Source, ...] = ()
     saved_with: tuple["Work", ...] | None = None
+    notices: tuple[str, ...] = ()
     _mended: tuple[Dataset, Mends, Dataset] | None = field(default=None, init=False, repr=False, compare=False)
 
     @property

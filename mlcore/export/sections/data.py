@@ -1,8 +1,9 @@
 """The report's account of the dataset."""
 
 from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.data import findings
+from mlcore.analysis.data.profile import profile
 from mlcore.analysis.problem import flat_problem
-from mlcore.analysis.profile import division, profile
 from mlcore.data.dataset import Dataset
 from mlcore.export.section import Section
 from mlcore.figures.data.profile import frequency_chart, per_row_chart
@@ -14,8 +15,8 @@ def sections(ds: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
     found = profile(ds)
     figures = " ".join(f"{title}: {text}." for title, text in facts(ds, found).items())
     parts = [
-        Section("The dataset", f"{figures} {division(flat_problem(ds, analysis))}"),
-        Section("Labels", " ".join([found.spread, *remarks(found)]), frequency_chart(found)),
-        Section("Labels per row", found.finding, per_row_chart(found)),
+        Section("The dataset", f"{figures} {findings.division(flat_problem(ds, analysis), ds)}"),
+        Section("Labels", " ".join([findings.spread(found), *remarks(found)]), frequency_chart(found)),
+        Section("Labels per row", findings.per_row(found), per_row_chart(found)),
     ]
     return [*parts, Section("How it was read", " ".join(ds.notes))] if rows and ds.notes else parts

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis.data import findings
 from mlcore.data.profile import LabelProfile
 from mlcore.figures.basic import bars, rows_height
 from mlcore.figures.style import BLUE, ORANGE, Chart, axis, figure, safe
@@ -31,7 +32,7 @@ def frequency_chart(profile: LabelProfile, selected: str | None = None) -> Chart
     top = table["Rows"].iloc[:NAMED_LABELS]
     title = "Rows with the label" + (f" (the {len(top)} commonest of {len(table):,})" if len(top) < len(table) else "")
     colours = [ORANGE if name == selected else BLUE for name in top.index]
-    return replace(bars(top, title, f"Rows per label. {profile.spread}", colours, ",d"), table=table)
+    return replace(bars(top, title, f"Rows per label. {findings.spread(profile)}", colours, ",d"), table=table)
 
 
 def tail_chart(profile: LabelProfile) -> Chart:
@@ -45,12 +46,16 @@ def tail_chart(profile: LabelProfile) -> Chart:
         "y": used.to_numpy(),
         "line": {"color": BLUE},
         "customdata": [safe(name) for name in used.index],
-        "hovertemplate": "%{customdata}: %{y:,} rows<extra></extra>",
+        "hovertemplate": "%{customdata}<br>Rows: %{y:,}<extra></extra>",
     }
     drawn = figure(
-        [trace], 220, xaxis=axis("All labels, commonest first"), yaxis=axis("Rows", type="log", dtick=1), margin=_TIGHT
+        [trace],
+        220,
+        xaxis=axis("Labels that occur, commonest first"),
+        yaxis=axis("Rows", type="log", dtick=1),
+        margin=_TIGHT,
     )
-    return Chart(drawn, f"Rows per label, by rank. {profile.spread}", table)
+    return Chart(drawn, f"Rows per label, by rank. {findings.spread(profile)}", table)
 
 
 def per_row_chart(profile: LabelProfile) -> Chart:
@@ -60,9 +65,9 @@ def per_row_chart(profile: LabelProfile) -> Chart:
         "x": counts.index.to_numpy(),
         "y": counts.to_numpy(),
         "marker": {"color": BLUE},
-        "hovertemplate": "%{y:,} rows have %{x}<extra></extra>",
+        "hovertemplate": "Rows with %{x}: %{y:,}<extra></extra>",
     }
     ticks = {"dtick": 1} if len(counts) <= 12 else {}
     height = 220 if len(profile.names) > NAMED_LABELS else max(rows_height(len(profile.names)) - 130, 170)
     drawn = figure([trace], height, xaxis=axis("Labels in the row", **ticks), yaxis=axis("Rows"), margin=_TIGHT)
-    return Chart(drawn, f"Rows by their number of labels, {profile.per_row:.2f} on average.", counts.to_frame())
+    return Chart(drawn, f"Rows by their number of labels. {findings.per_row(profile)}", counts.to_frame())

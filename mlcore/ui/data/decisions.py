@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from mlcore.analysis.data.corrections import answered
 from mlcore.data.decisions import Decision
 from mlcore.data.options import ReadOptions
 from mlcore.reading.formats.delimited import DELIMITERS
@@ -14,24 +15,27 @@ from mlcore.ui import state, text
 from mlcore.ui.data import upload
 
 
-def _decisions() -> tuple[Decision, ...]:
-    reading = state.dataset().reading
-    return reading.decisions if reading and state.session().work.sources else ()
-
-
 def doubts() -> None:
-    """The decisions that the user should confirm."""
-    for i, decision in enumerate(_decisions()):
-        if decision.doubt:
-            words, control = st.columns([3, 2], vertical_alignment="center")
+    """What the user should know before trusting the reading: a saved file's notices, and decisions to confirm."""
+    with st.container():
+        for notice in state.session().work.notices:
+            text.alert(notice, "warning")
+        for i, decision in enumerate(_decisions()):
+            if not decision.doubt:
+                continue
+            words, controls = st.columns([3, 2], vertical_alignment="center")
             with words:
                 text.alert(decision.text, "warning")
-            with control:
-                _control(decision, f"doubt:{i}", None)
+            with controls, st.container(horizontal=True, wrap=False):
+                if decision.value is not None:
+                    confirmed = {decision.option: decision.value}, "top"
+                    st.button("That is right", key=upload.widget_key(f"confirm:{i}"), on_click=_choose, args=confirmed)
+                _control(decision, f"doubt:{i}", None, "top")
 
 
 def every_decision() -> None:
     sources, options = state.session().work.sources, state.analysis().reading
+    upload.attend("choices")
     text.caption(f"Read from {listed((source.name for source in sources), 10)}.")
     for i, decision in enumerate(_decisions()):
         words, control = st.columns([3, 2], vertical_alignment="center")
@@ -39,20 +43,32 @@ def every_decision() -> None:
             text.plain(decision.text)
         if len(decision.answers) > 1:
             with control:
-                _control(decision, f"decision:{i}", decision.value)
+                _control(decision, f"decision:{i}", decision.value, "choices")
+    upload.uploader("Add files to this dataset: more rows, labels, or a hierarchy", adding=True)
     with st.expander("More ways to read the files"):
         _layout(options)
-        upload.uploader("Add files to this dataset: more rows, labels, or a hierarchy", adding=True)
     if options != ReadOptions():
-        st.button("Undo my choices", on_click=upload.read_again, args=(ReadOptions(),), icon=":material/undo:")
+        undone = ReadOptions(), "choices"
+        st.button("Undo my choices", on_click=upload.read_again, args=undone, icon=":material/undo:")
 
 
-def _control(decision: Decision, name: str, shown: Any) -> None:
+def _decisions() -> tuple[Decision, ...]:
+    schema = state.dataset_as_read().schema
+    return schema.decisions if schema and state.session().work.sources else ()
+
+
+def _choose(changes: dict[str, Any], place: upload.Place) -> None:
+    options = state.analysis().reading
+    taken = {each.option: each.value for each in _decisions() if each.option}
+    upload.read_again(answered(options, taken, changes), place)
+
+
+def _control(decision: Decision, name: str, shown: Any, place: upload.Place) -> None:
     key, values, meanings = upload.widget_key(name), list(decision.answers), list(decision.answers.values())
 
     def overrule() -> None:
         if st.session_state[key] is not None:
-            upload.read_again(state.analysis().reading.replace(**{decision.option: values[st.session_state[key]]}))
+            _choose({decision.option: values[st.session_state[key]]}, place)
 
     st.selectbox(
         decision.option.replace("_", " ").capitalize(),
@@ -61,7 +77,7 @@ def _control(decision: Decision, name: str, shown: Any) -> None:
         meanings.__getitem__,
         key=key,
         on_change=overrule,
-        placeholder="Confirm or change this",
+        placeholder="Or change it",
         label_visibility="collapsed",
     )
 
@@ -98,5 +114,5 @@ def _layout(options: ReadOptions) -> None:
             accept_new_options=True,
         )
         if st.form_submit_button("Read again"):
-            upload.read_again(options.replace(**changes))
+            _choose(changes, "choices")
             st.rerun()

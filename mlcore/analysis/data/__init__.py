@@ -1,0 +1,1 @@
+"""What the Data page shows of a dataset, and the corrections made there."""
