@@ -18,7 +18,8 @@ from mlcore.data.frames import distinct
 from mlcore.data.labels import Labels
 from mlcore.data.schema import LabelColumns, TagForm
 from mlcore.data.uploaded import Uploaded
-from mlcore.reading.names import folded
+from mlcore.reading.decode.labels import label_of
+from mlcore.reading.decode.tags import cell_tags
 
 OFF, ON, UNKNOWN = 0, 1, 2
 UNKNOWN_MARK = "?"
@@ -28,15 +29,17 @@ UNKNOWN_MARK = "?"
 class Mending:
     """Labels before and after. `names` gives each earlier label its later name, or None if it is dropped."""
 
-    before: Labels
+    dataset: Dataset
     after: Labels
     names: dict[str, str | None]
-    hierarchy: nx.DiGraph | None
 
     @classmethod
     def of(cls, dataset: Dataset, after: Labels, names: Mapping[str, str | None]) -> "Mending":
-        before = dataset.labels
-        return cls(before, after, {name: names.get(name, name) for name in before.names}, dataset.hierarchy)
+        return cls(dataset, after, {name: names.get(name, name) for name in dataset.labels.names})
+
+    @property
+    def before(self) -> Labels:
+        return self.dataset.labels
 
     @cached_property
     def earlier_name(self) -> dict[str, str]:
@@ -80,24 +83,10 @@ class Mending:
 
     def above(self, names: Sequence[str]) -> set[str]:
         """The labels that these later ones imply, as their ancestors."""
-        graph = self.hierarchy
+        graph = self.dataset.hierarchy
         if graph is None:
             return set()
         return {above for name in names for above in nx.ancestors(graph, self.earlier_name[name])}
-
-    def label_of(self, text: str) -> str | None:
-        """The earlier label that a tag or a column's name stands for, however it is spelled."""
-        return text if text in self.names else self._by_spelling.get(_spelling(text))
-
-    @cached_property
-    def _by_spelling(self) -> dict[str, str]:
-        called = {} if self.hierarchy is None else dict(self.hierarchy.nodes(data=True))
-        spellings = {
-            _spelling(other): name
-            for name in self.names
-            for other in (called.get(name, {}).get("name", name), *called.get(name, {}).get("aliases", ()))
-        }
-        return spellings | {_spelling(name): name for name in self.names}
 
 
 def rewritten(uploaded: Uploaded, blocks: Sequence[LabelColumns], mending: Mending) -> pd.DataFrame:
@@ -123,9 +112,8 @@ def _shared_out(blocks: Sequence[LabelColumns], cells: pd.DataFrame, mending: Me
     for block in blocks:
         texts = set(block.columns)
         if block.form == "tags":
-            cells_of = (cell for name in block.columns for cell in cells[name])
-            texts = {block.prefix + tag for cell in cells_of for tag in _tags_in(cell, block.tags)}
-        found.append({label for text in texts if (label := mending.label_of(text))})
+            texts = {tag for name in block.columns for tags in cell_tags(cells[name], block.tags) for tag in tags}
+        found.append(set(filter(None, map(label_of(mending.dataset, block), texts))))
     rest = set(mending.names).difference(*found)
     next((own for own, block in zip(found, blocks, strict=True) if block.form == "tags"), set()).update(rest)
     return found
@@ -146,9 +134,9 @@ def _indicators(cells: pd.DataFrame, positions: np.ndarray, block: LabelColumns,
         matrix, unlabelled, column = side
         return np.where(unlabelled, UNKNOWN, matrix[:, [column[label]]].toarray().ravel())
 
-    headings, dropped = {}, []
+    headings, dropped, label = {}, [], label_of(mending.dataset, block)
     for name, on, off in zip(block.columns, block.on, block.off, strict=True):
-        if (old := mending.label_of(block.prefix + name)) is None:
+        if (old := label(name)) is None:
             continue
         new = mending.names[old]
         if new is None or mending.earlier_name[new] != old:
@@ -169,7 +157,7 @@ def _tags(
     cells: pd.DataFrame, positions: np.ndarray, block: LabelColumns, mending: Mending, own: set[str]
 ) -> pd.DataFrame:
     """Tags that stay keep their spelling and their order, and new ones follow them."""
-    form, rows = block.tags, mending.changed_rows
+    form, rows, earlier_label = block.tags, mending.changed_rows, label_of(mending.dataset, block)
     # Where a cell holds numbers or positions, their names are in another file, which stays as it is.
     coded = bool(form.names) and form.shape != "flags"
 
@@ -177,17 +165,18 @@ def _tags(
         return (mending.earlier_name[label] if coded else label).removeprefix(block.prefix)
 
     if form.shape == "flags":
-        later = (mending.names.get(mending.label_of(block.prefix + name) or "") for name in form.names)
+        later = (mending.names.get(earlier_label(name) or "") for name in form.names)
         form = form.replace(names=tuple(dict.fromkeys(tag_of(label) for label in later if label)))
         if form != block.tags:
             rows = np.flatnonzero(~mending.after.unlabelled)
     changed: dict[int, list[str]] = {}
-    for row, row_cells in zip(rows, cells[list(block.columns)].iloc[positions[rows]].to_numpy(object), strict=True):
+    by_column = [cell_tags(cells[name].iloc[positions[rows]], block.tags) for name in block.columns]
+    for row, *in_cells in zip(rows, *by_column, strict=True):
         wanted = [label for label in mending.on(row) if mending.earlier_name[label] in own]
-        earlier = [tag for cell in row_cells for tag in _tags_in(cell, block.tags)]
+        earlier = [tag for tags in in_cells for tag in tags]
         tags, kept = [], []
         for tag in earlier:
-            old = mending.label_of(block.prefix + tag)
+            old = earlier_label(tag)
             if old is None:  # it was never read as a label
                 tags.append(tag)
             elif (new := mending.names[old]) in wanted and new not in kept:
@@ -265,21 +254,11 @@ def _with_cells(column: pd.Series, positions: Sequence[int] | np.ndarray, values
     if isinstance(column.dtype, pd.StringDtype):
         return pd.Series(cells, dtype=column.dtype)
     changed = pd.Series(cells, dtype=object)
-    if column.dtype != object and changed.notna().all() and not any(isinstance(value, str) for value in values):
+    holds_blanks = isinstance(column.dtype, pd.ArrowDtype) or column.dtype.kind == "f"
+    if (holds_blanks or changed.notna().all()) and not any(isinstance(value, str) for value in values):
         return changed.astype(column.dtype)
     return changed
 
 
-def _tags_in(cell: Any, form: TagForm) -> list[str]:
-    if isinstance(cell, list | np.ndarray):
-        return [written(item) for item in cell]
-    parts = re.split("|".join(map(re.escape, filter(None, form.separators))) or "\0", written(cell))
-    return [part.strip() for part in parts if part.strip() and part.strip() not in form.blanks]
-
-
 def _states(on: sparse.csr_array, unknown: sparse.csr_array) -> sparse.csr_array:
     return ON * on.astype(np.int8) + UNKNOWN * unknown.astype(np.int8)
-
-
-def _spelling(text: str) -> str:
-    return folded(text).replace(" ", "").removesuffix(".")

@@ -15,7 +15,7 @@ _RESHAPING = ("sheet", "delimiter", "header_row")
 _NAMING_COLUMNS = ("labels", "features", "ignore", "id_column", "group_column", "split_column")
 _PAIRS = ("kinds", "language_models")
 _COMPANIONS = {".xml", ".obo", ".gaf"}
-_ONE_AT_A_TIME = {".xml", ".obo"}
+_WITHOUT_ROWS = {".xml", ".obo"}
 
 
 def with_columns(
@@ -55,7 +55,7 @@ def only_companions(files: Sequence[Source]) -> bool:
 
 def stand_alone(files: Sequence[Source]) -> bool:
     """Whether the files hold any rows."""
-    return not _suffixes(files) <= _ONE_AT_A_TIME
+    return not _suffixes(files) <= _WITHOUT_ROWS
 
 
 def completes(earlier: Sequence[Source], new: Sequence[Source], unread: bool) -> bool:
@@ -74,8 +74,8 @@ def completes(earlier: Sequence[Source], new: Sequence[Source], unread: bool) ->
 
 
 def joined(earlier: Sequence[Source], new: Sequence[Source]) -> tuple[Source, ...]:
-    """Both sets of files. A new one replaces one of its name, as a new list of labels or ontology does the old."""
-    replaced = {source.name for source in new} | (_suffixes(new) & _ONE_AT_A_TIME)
+    """Both sets of files. A new one replaces one of its name, as a new XML of labels does the old."""
+    replaced = {source.name for source in new} | (_suffixes(new) & {".xml"})
     return (*(old for old in earlier if not {old.name, *_suffixes([old])} & replaced), *new)
 
 
