@@ -30,7 +30,7 @@ def test_the_data_teaches_what_the_lessons_say():
     days = lessons.days()
     assert lessons.chain_against_none(days)[1].startswith("The chain is better")
     assert not lessons.chain_against_none(lessons.days(pull=0.0))[1].startswith("The chain is better")
-    assert lessons.knocked_over(lessons.traced(days, lessons.fragile_day(days), TRUE_ORDER[:1])) >= 2
+    assert len(lessons.traced(days, lessons.fragile_day(days), TRUE_ORDER[:1]).changed) >= 2
     accuracy = lessons.every_order(days)
     assert len(accuracy) == 120 and lessons.place_of(TRUE_ORDER, accuracy) <= 6
 
