@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, replace
 from mlcore.analysis.analysis import Analysis, SourceRef
 from mlcore.analysis.cleaning.mending import mended
 from mlcore.analysis.cleaning.settings import Mends
+from mlcore.analysis.held_back import with_stored_rows
 from mlcore.data.dataset import Dataset
 from mlcore.data.options import ReadOptions
+from mlcore.data.schema import Schema
 from mlcore.data.source import Source
-from mlcore.reading.read import read_sources
+from mlcore.reading.read import read_by_schema, read_sources
 from mlcore.runtime.digest import digest
 from mlcore.samples.catalogue import load_sample
+
+Counts = tuple[int, int, int, int]  # rows, feature columns, labels and positive cells
 
 
 @dataclass
@@ -49,9 +53,18 @@ def sample_work(key: str) -> Work:
     return Work(Analysis(sample=key), load_sample(key))
 
 
-def read_work(sources: Sequence[Source], reading: ReadOptions, token: str = "") -> Work:
-    """Read files as a dataset. With a visitor's `token`, nothing computed from it is shared with anyone else."""
+def read_work(sources: Sequence[Source], reading: ReadOptions, token: str = "", schema: Schema | None = None) -> Work:
+    """Read files as a dataset, by a stored `schema` if there is one.
+
+    With a visitor's `token`, nothing computed from it is shared with anyone else.
+    """
     owner = digest(token, sources, reading) if token else ""
-    dataset = replace(read_sources(sources, reading), owner=owner).known_as(sources, reading)
+    dataset = read_sources(sources, reading) if schema is None else read_by_schema(sources, schema)
+    dataset = replace(dataset, owner=owner).known_as(dataset.digest)
     references = tuple(SourceRef(name=source.name, digest=source.digest) for source in sources)
-    return Work(Analysis(sources=references, reading=reading), dataset, tuple(sources))
+    analysis = Analysis(sources=references, reading=reading)
+    return Work(with_stored_rows(analysis, dataset) if token else analysis, dataset, tuple(sources))
+
+
+def counts_of(dataset: Dataset) -> Counts:
+    return dataset.n_rows, dataset.features.shape[1], len(dataset.labels.names), int(dataset.labels.on.nnz)

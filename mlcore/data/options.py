@@ -35,6 +35,7 @@ class ReadOptions(Settings):
     delimiter: Literal[",", ";", "\t", "|", " ", ""] | None = Field(
         default=None, description="what separates the columns"
     )
+    quoting: bool | None = Field(default=None, description="whether quotes enclose cells, or are ordinary characters")
     header_row: int | None = Field(
         default=None, ge=0, le=100, description="the row of column names, from 1; 0 for none"
     )

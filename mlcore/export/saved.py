@@ -10,36 +10,39 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from mlcore.analysis.analysis import Analysis, SourceRef
-from mlcore.analysis.work import Work, read_work, sample_work
-from mlcore.data.dataset import Dataset
+from mlcore.analysis.carrying import unplaced
+from mlcore.analysis.work import Counts, Work, counts_of, read_work, sample_work
 from mlcore.data.errors import DataError, refusing
 from mlcore.data.limits import check
 from mlcore.data.options import ReadOptions
+from mlcore.data.schema import Schema
 from mlcore.data.source import Source
+from mlcore.export import version_1
 from mlcore.export.files import zip_bytes
-from mlcore.runtime.phrases import listed
+from mlcore.runtime.phrases import counted, listed
 from mlcore.runtime.settings import Settings
 from mlcore.samples.catalogue import SAMPLES
 
 SUFFIX = ".labelweave"
-VERSION = 1
+VERSION = 2
 MANIFEST = "analysis.json"
-MANIFEST_BYTES = 32_000_000
+MANIFEST_BYTES = 100_000_000
 MOST_DATASETS = 21
 
 
 class Entry(Settings):
-    """counts: the rows, feature columns, labels and positive cells that the data gave when it was saved."""
+    """counts: what the data gave when it was saved. data_schema: how its files were read; a sample has none."""
 
     analysis: Analysis
-    counts: tuple[int, int, int, int]
+    counts: Counts
+    data_schema: Schema | None = None
 
 
 class Manifest(Settings):
     """The first dataset is the one to open; the others are the uploads that its benchmark uses."""
 
     format: Literal["labelweave"]
-    version: Literal[1]
+    version: Literal[1, 2]
     datasets: tuple[Entry, ...] = Field(min_length=1, max_length=MOST_DATASETS)
 
 
@@ -47,20 +50,20 @@ def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
     """The file of `work`. Of `others`, it holds the uploads chosen for the benchmark."""
     works = [work, *companions(work, others or {})]
     entries = tuple(entry_of(each) for each in works)
-    members = {MANIFEST: Manifest(format="labelweave", version=1, datasets=entries).model_dump_json(indent=1).encode()}
+    members = {MANIFEST: Manifest(format="labelweave", version=2, datasets=entries).model_dump_json(indent=1).encode()}
     members |= {_member(source): source.content for each in works for source in each.sources}
     return zip_bytes(members)
 
 
 def entry_of(work: Work) -> Entry:
     """All that is stored of `work`, apart from its files."""
-    return Entry(analysis=_in_catalogue(work.analysis), counts=_counts(work.dataset))
+    schema = work.dataset.schema if work.sources else None
+    return Entry(analysis=_in_catalogue(work.analysis), counts=counts_of(work.dataset), data_schema=schema)
 
 
 def restore(fields: Mapping[str, Any], version: int, sources: Sequence[Source], token: str = "") -> Work:
     """The work of one entry, given as the JSON of that version of the format."""
-    entry = Entry.model_validate(fields)
-    return _restore(entry, dict(zip(entry.analysis.sources, sources, strict=True)), "this analysis", token)
+    return _restore(Entry.model_validate(fields), version, sources, token)
 
 
 def companions(work: Work, others: Mapping[str, Work]) -> list[Work]:
@@ -78,10 +81,11 @@ def open_files(sources: Sequence[Source], reading: ReadOptions, token: str = "")
 
 
 def open_saved(file: Source, token: str = "") -> Work:
-    """Read the data again with the saved choices. Nothing in the file is run or written to disk."""
+    """Read the data again by its saved Schema. Nothing in the file is run or written to disk."""
     check("bytes", len(file.content), file.name)
     with refusing(file.name, "a saved analysis"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-        entries = _manifest(archive, file.name).datasets
+        manifest = _manifest(archive, file.name)
+        entries = manifest.datasets
         # Each mention of a file is read again, so each counts. The reader applies its own limits to each dataset.
         mentions = [source for entry in entries for source in entry.analysis.sources]
         check("files", max(len(entry.analysis.sources) for entry in entries), file.name)
@@ -89,7 +93,11 @@ def open_saved(file: Source, token: str = "") -> Work:
         files = {source: Source(source.name, _unpack(archive, _member(source))) for source in mentions}
     if changed := [source.name for source in files if files[source].digest != source.digest]:
         raise DataError(f"In {file.name}, {listed(changed)} has changed since it was saved. Use the original file.")
-    first, *others = [_restore(entry, files, file.name, token) for entry in entries]
+    with refusing(file.name, "a saved analysis"):  # an edited Schema may not fit its files
+        first, *others = [
+            _restore(entry, manifest.version, [files[source] for source in entry.analysis.sources], token)
+            for entry in entries
+        ]
     return replace(first, saved_with=tuple(others))
 
 
@@ -122,23 +130,39 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(info.file_size)
 
 
-def _restore(entry: Entry, files: Mapping[SourceRef, Source], file: str, token: str) -> Work:
-    analysis = entry.analysis
-    sources = [files[source] for source in analysis.sources]
-    work = sample_work(analysis.sample) if analysis.sample else read_work(sources, analysis.reading, token)
-    dataset = work.dataset
-    if _counts(dataset) != entry.counts:
-        note = f"This version of Labelweave reads the data differently from the one that saved {file}."
-        dataset = replace(dataset, notes=(f"{note} Scores may differ.", *dataset.notes))
-    return replace(work, analysis=analysis, dataset=dataset)
+def _restore(entry: Entry, version: int, sources: Sequence[Source], token: str) -> Work:
+    analysis = version_1.with_keys(entry.analysis) if version == 1 else entry.analysis
+    if analysis.sample:
+        work = replace(sample_work(analysis.sample), analysis=analysis)
+    elif version == 1:
+        work = version_1.migrated(analysis, entry.counts, sources, token)
+    else:
+        work = replace(read_work(sources, analysis.reading, token, entry.data_schema), analysis=analysis)
+    notices = (
+        *_differences(entry.counts, counts_of(work.dataset)),
+        *work.notices,
+        *unplaced(work.analysis, work.dataset),
+    )
+    return replace(work, notices=notices)
+
+
+def _differences(saved: Counts, now: Counts) -> list[str]:
+    nouns = ("row", "feature column", "label", "positive cell")
+    changes = [
+        f"{counted(new, noun)} where it had {old:,}"
+        for noun, old, new in zip(nouns, saved, now, strict=True)
+        if old != new
+    ]
+    if not changes:
+        return []
+    return [
+        "This version of Labelweave reads the data differently from the one that saved it: "
+        f"it has {' and '.join(changes)}. Scores may differ."
+    ]
 
 
 def _member(source: Source | SourceRef) -> str:
     return f"data/{source.digest}"
-
-
-def _counts(dataset: Dataset) -> tuple[int, int, int, int]:
-    return dataset.n_rows, dataset.features.shape[1], len(dataset.labels.names), int(dataset.labels.on.nnz)
 
 
 def _unknown_methods(analysis: Analysis) -> list[str]:

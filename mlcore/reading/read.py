@@ -89,7 +89,7 @@ def read_sources(sources: Iterable[Source], options: ReadOptions | None = None) 
         table = _joined(parts, tables, links, log)
         schema = infer(table, log)
         schema = schema.replace(links=links, options=schema.options.replace(skip_files=repeats))
-        return apply(table, schema, _title(table)).known_as(sources, log.options)
+        return _applied(table, schema, sources)
 
 
 def read_by_schema(sources: Iterable[Source], schema: Schema) -> Dataset:
@@ -97,7 +97,7 @@ def read_by_schema(sources: Iterable[Source], schema: Schema) -> Dataset:
     sources, log = list(sources), Log(schema.options.replace(decimal=None), layouts=copy.deepcopy(schema.layouts))
     parts = read_parts(sources, log)
     table = _joined(parts, _stacked(parts, schema.options.skip_files or (), log), schema.links, log)
-    return apply(table, schema, _title(table)).known_as(sources, schema)
+    return _applied(table, schema, sources)
 
 
 def _stacked(parts: Sequence[Part], repeats: Sequence[str], log: Log) -> list[Table]:
@@ -117,9 +117,10 @@ def _joined(parts: Sequence[Part], tables: Sequence[Table], links: Sequence[Link
     return declare(join(tables, links, log), [*parts, *edges], log)
 
 
-def _title(table: Table) -> str:
+def _applied(table: Table, schema: Schema, sources: Sequence[Source]) -> Dataset:
     stem = re.sub(r"\.\w+$", "", table.file) or table.file
-    return (stem if table.split is None else re.sub(rf"(?i)[ ._-]*({'|'.join(SPLITS)})$", "", stem)) or stem
+    name = stem if table.split is None else re.sub(rf"(?i)[ ._-]*({'|'.join(SPLITS)})$", "", stem)
+    return apply(table, schema, name or stem).known_as(sources, schema.model_dump_json(exclude={"decisions"}))
 
 
 def _folder(path: Path) -> list[Path]:

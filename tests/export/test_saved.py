@@ -65,7 +65,7 @@ def test_a_version_1_file_still_opens_with_its_decisions_and_data():
     assert back.analysis.incomplete.accepted == (("day-003", "late"),)
     assert back.analysis.evaluation.seed == 7
     assert back.dataset.labels.names == LABELS
-    assert not any("differently" in note for note in back.dataset.notes)
+    assert not back.notices
 
 
 def test_a_sample_is_saved_by_name():
@@ -84,7 +84,7 @@ def test_only_the_uploads_of_the_benchmark_come_along(work):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        ("version", 2, "newer Labelweave"),
+        ("version", 3, "newer Labelweave"),
         ("format", "other", "format"),
         ("datasets.0.analysis.chains.scoring.learner", "my.own.Learner", "chains.scoring.learner"),
         ("datasets.0.analysis.benchmark.methods", ["my.own.Method"], "does not have"),
@@ -105,7 +105,7 @@ def test_what_is_saved_always_opens(work):
 
 
 def test_data_that_reads_differently_is_pointed_out(work):
-    assert "differently" in reopened(edited(work, "datasets.0.counts", [1, 2, 3, 4])).dataset.notes[0]
+    assert "differently" in reopened(edited(work, "datasets.0.counts", [1, 2, 3, 4])).notices[0]
 
 
 @pytest.mark.parametrize("limit", ["bytes", "unpacked bytes"])

@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from mlcore.data import limits
 from mlcore.data.decisions import Log
-from mlcore.data.errors import DataError, refusing
+from mlcore.data.errors import DataError, Question, refusing
 from mlcore.data.source import Source
 from mlcore.data.uploaded import Uploaded
 from mlcore.reading import numbers
@@ -41,7 +41,8 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
         limits.check("columns", widest + 1, file)
     if f"{delimiter} " in next(_lines(text)) and '"' in text:
         text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])', "", text)
-    records = list(islice(_records(text, delimiter, file), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))
+    quoting = log.options.quoting is not False
+    records = list(islice(_records(text, delimiter, file, quoting), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))
     head = [[cell.strip() for cell in row] for _, row in records]
     limits.check("columns", max(map(len, head), default=0), file)
     header, start = find_header(head, file, log)
@@ -57,14 +58,14 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
     text = _with_even_end(text, delimiter, len(columns))
 
     def rows() -> Iterator[tuple[int, list[str]]]:
-        return ((line, row) for line, row in _records(text, delimiter, file) if line >= first_line)
+        return ((line, row) for line, row in _records(text, delimiter, file, quoting) if line >= first_line)
 
     def locate(row: int) -> str:
         lines = (line for line, cells in rows() if len(cells) in (0, len(columns)))
         return f"{file}, line {next(islice(lines, row, None), first_line + row):,}"
 
     preamble = "".join(islice(_lines(text), first_line - 1))
-    quotes = text.count('"', len(preamble)) if text.find('"', len(preamble)) >= 0 else 0
+    quotes = text.count('"', len(preamble)) if quoting and text.find('"', len(preamble)) >= 0 else 0
     if quotes % 2:  # Arrow would take the rest of the file as one cell
         _check_quotes(text, delimiter, file)
     if len(text) > limits.LIMITS["filled cells"]:
@@ -81,7 +82,11 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
             cells = parse(set())
         if marked := {name for name in floats if _only_ones(cells[name])}:
             cells = parse(floats - marked)
-    if quotes and any(_holds_rows(column, delimiter, len(columns)) for column in cells.columns):
+    if (
+        quotes
+        and not log.options.quoting
+        and any(_holds_rows(column, delimiter, len(columns)) for column in cells.columns)
+    ):
         _check_quotes(text, delimiter, file)
     limits.check("rows", cells.num_rows, file)
     log.settle(file, decimal=decimal)
@@ -120,15 +125,20 @@ def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r".*\n|.+", text))
 
 
-def _records(text: str, delimiter: str, file: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    text: str, delimiter: str, file: str, quoting: bool = True, strict: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line that it starts on."""
-    reader, line = csv.reader(_lines(text), delimiter=delimiter, strict=strict), 1
+    how = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    reader, line = csv.reader(_lines(text), delimiter=delimiter, quoting=how, strict=strict), 1
     try:
         for row in reader:
             yield line, row
             line = reader.line_num + 1
     except csv.Error:
-        raise DataError(f"{file}, line {line:,}: a quote is opened and not closed. Close or remove it.") from None
+        question = f"{file}, line {line:,}: a quote is opened and not closed. Close or remove it, or say what it is."
+        answers = {False: "Quotes are ordinary characters", True: "It opens one long cell, up to the next quote"}
+        raise Question(question, "quoting", answers if text.count('"') % 2 == 0 else {False: answers[False]}) from None
 
 
 def find_delimiter(text: str, file: str, log: Log) -> str:
@@ -202,6 +212,7 @@ def _parse(
         ),
         arrow_csv.ParseOptions(
             delimiter=delimiter,
+            quote_char='"' if quoted else False,
             newlines_in_values=quoted,
             ignore_empty_lines=False,
             invalid_row_handler=lambda row: "error" if row.text.strip(f'{delimiter} \t"') else "skip",
