@@ -55,10 +55,6 @@ class Dataset:
         return f"Dataset({self.name!r}: {rows:,} rows, {self.features.shape[1]:,} feature columns, {labels:,} labels)"
 
     @property
-    def reading(self) -> Schema | None:
-        return self.schema
-
-    @property
     def n_rows(self) -> int:
         return self.labels.shape[0]
 

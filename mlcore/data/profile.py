@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.data.labels import Labels
-from mlcore.runtime.phrases import counted, quoted
 
 RARE = 5
 
@@ -36,24 +35,6 @@ class LabelProfile:
     always_on: tuple[str, ...]
     duplicates: tuple[tuple[str, ...], ...]
     rare: tuple[str, ...]
-
-    @property
-    def spread(self) -> str:
-        """The commonest label and the rarest."""
-        most, least = int(self.positives.argmax()), int(self.positives.argmin())
-        if self.positives[most] == self.positives[least]:
-            return f"Every label is on in {counted(self.positives[most], 'row')} of {self.labelled:,}."
-        return (
-            f"The commonest label, {quoted(self.names[most])}, is on in {self.positives[most]:,} of "
-            f"{self.labelled:,} labelled rows; the rarest, {quoted(self.names[least])}, in {self.positives[least]:,}."
-        )
-
-    @property
-    def finding(self) -> str:
-        return (
-            f"{counted(self.labelled, 'labelled row')} carry {self.per_row:.2f} of {counted(len(self.names), 'label')} "
-            f"on average, in {counted(self.distinct_sets, 'different combination')}."
-        )
 
 
 def profile_labels(labels: Labels) -> LabelProfile:

@@ -93,27 +93,6 @@ def remarks(profile: LabelProfile) -> list[str]:
     return [f"{title}: {listed(names)}." for title, names in kinds.items() if names]
 
 
-def roles_in_brief(ds: Dataset) -> str:
-    """Which columns are not features."""
-    roles = ds.schema.roles if ds.schema else {}
-    titles = {"label": "Labels", "id": "Row names", "group": "Groups", "split": "Split", "ignored": "Left out"}
-    having = {title: [name for name in roles if roles[name] == role] for role, title in titles.items()}
-    return " ".join(f"{title}: {listed(names, 3)}." for title, names in having.items() if names)
-
-
-def column_table(ds: Dataset) -> pd.DataFrame:
-    """Every column with its role and, for features, its kind. The first features have a word on their values."""
-    if isinstance(ds.features, pd.DataFrame):
-        kinds = {name: kind_of(dtype) for name, dtype in ds.features.dtypes.items()}
-    else:
-        kinds = dict.fromkeys(ds.sparse_names, "number")
-    values = {name: f"on in {counted(n, 'row')}" for name, n in zip(ds.labels.names, ds.labels.positives, strict=True)}
-    values |= {name: about for name, _, about in feature_sketch(ds, min(500, 20_000_000 // ds.n_rows))}
-    roles = ds.schema.roles if ds.schema else dict.fromkeys(ds.labels.names, "label") | dict.fromkeys(kinds, "feature")
-    rows = [(name, role, kinds.get(name), values.get(name)) for name, role in roles.items()]
-    return pd.DataFrame(rows, columns=["Column", "Role", "Kind", "Values"], dtype="str")
-
-
 def feature_sketch(ds: Dataset, most: int) -> list[tuple[str, str, str]]:
     """The name, the kind and a word on the values of the first feature columns."""
     if isinstance(ds.features, pd.DataFrame):
