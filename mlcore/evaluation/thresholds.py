@@ -12,6 +12,8 @@ CANDIDATES = 41
 TUNING_CELLS, TUNING_ROWS = 1_000_000, 10_000
 # These goals add up over labels, so a label's threshold can be set without regard to the rest of the row.
 LABEL_GOALS = ("micro_f1", "macro_f1", "hamming_loss")
+# Half the rows serve a shared threshold far better than they serve a rare label's own, and macro-F1 weighs those fully.
+MARGINS = {"macro_f1": 0.02}
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,14 @@ def tune_threshold(
 
 
 def _holds_up(truth: np.ndarray, scores: np.ndarray, half: np.ndarray, counts: list[ScoreCounts], goal: Goal) -> bool:
-    """Whether thresholds per label beat a shared one when each half of the rows is labelled by the other's."""
+    """Whether thresholds per label keep up with a shared one when each half of the rows is labelled by the other's."""
     own, shared = np.empty(truth.shape, bool), np.empty(truth.shape, bool)
     for side in (0, 1):
         rows = half == side
         own[rows] = scores[rows] > _label_thresholds(counts[1 - side], goal)
         other = ~rows if not rows.all() else rows
         shared[rows] = scores[rows] > _shared_threshold(truth[other], scores[other], False, goal)
-    return goal_score(truth, own, goal) > goal_score(truth, shared, goal)
+    return goal_score(truth, own, goal) > goal_score(truth, shared, goal) - MARGINS.get(goal, 0)
 
 
 def _label_thresholds(counts: ScoreCounts, goal: Goal) -> np.ndarray:

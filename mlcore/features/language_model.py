@@ -6,7 +6,6 @@ Only `describe` and `download_language_model` use the network. Everything else r
 import hashlib
 import json
 import os
-import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,9 +13,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache
 
 from mlcore.data.errors import DataError
+from mlcore.features.embedding_store import embeddings
 from mlcore.features.part import FittedParts, Part
 from mlcore.runtime.phrases import quoted
 from mlcore.runtime.progress import track
@@ -27,10 +26,6 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NETWORKS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER, POOLING = "tokenizer.json", "1_Pooling/config.json"
 MOST_TOKENS = 256
-KEPT_BYTES = 400_000_000
-
-_kept: LRUCache[tuple[str, bytes], np.ndarray] = LRUCache(KEPT_BYTES, getsizeof=lambda vector: vector.nbytes + 300)
-_guard = threading.Lock()
 
 
 class ModelNotHere(DataError):
@@ -92,21 +87,19 @@ def download_language_model(model: str) -> None:
 
 
 def embed(model: str, texts: list[str]) -> np.ndarray:
-    """A vector of length 1 for each text. Each is computed once, and kept in memory for the next call."""
+    """A vector of length 1 for each text. Each is computed once, and kept for the next call."""
     network = _load(model)
-    keys = {text: (model, hashlib.blake2b(text.encode(), digest_size=16).digest()) for text in texts}
-    with _guard:
-        vectors = {text: _kept.get(key) for text, key in keys.items()}
-    missing = [text for text, vector in vectors.items() if vector is None]
+    keys = [hashlib.blake2b(text.encode(), digest_size=16, key=network.identity).digest() for text in texts]
+    vectors = embeddings.find(set(keys))
+    missing = list({key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}.items())
 
-    def compute(batch: list[str]) -> None:
-        found = {text: network.embed(text) for text in batch}
-        with _guard:
-            vectors.update(found)
-            _kept.update({keys[text]: vector for text, vector in found.items()})
+    def compute(batch: list[tuple[bytes, str]]) -> None:
+        found = {key: network.embed(text) for key, text in batch}
+        embeddings.add(found)
+        vectors.update(found)
 
     thread_map(compute, [missing[at : at + 64] for at in range(0, len(missing), 64)], "Embedding the texts")
-    return np.array([vectors[text] for text in texts] or np.empty((0, len(network.embed("")))), np.float32)
+    return np.array([vectors[key] for key in keys] or np.empty((0, len(network.embed("")))), np.float32)
 
 
 @dataclass(frozen=True)
@@ -141,10 +134,11 @@ class _Network:
     tokenizer: Any
     inputs: tuple[str, ...]
     pools_first_token: bool
+    identity: bytes
 
     def embed(self, text: str) -> np.ndarray:
         """One text at a time: an 8-bit network scales by the whole batch, so a text would depend on its neighbours."""
-        ids = np.array([self.tokenizer.encode(text).ids or [0]], np.int64)
+        ids = np.array([self.tokenizer.encode(text).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self.session.run(None, {name: given[name] for name in self.inputs})[0][0]
         if vector.ndim == 2:
@@ -160,7 +154,7 @@ def _load(model: str) -> _Network:
             f"The language model {quoted(model)} is not on this computer. Download it on the Data page, or with "
             f"mlcore.download_language_model({model!r})."
         )
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library loads
     import onnxruntime  # slow to import, and seldom needed
     import tokenizers
 
@@ -171,11 +165,12 @@ def _load(model: str) -> _Network:
         path = next(files[name] for name in NETWORKS if name in files)
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         tokenizer = tokenizers.Tokenizer.from_file(str(files[TOKENIZER]))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MOST_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
         pooling = json.loads(files[POOLING].read_text()) if POOLING in files else {}
         inputs = tuple(each.name for each in session.get_inputs())
-        network = _Network(session, tokenizer, inputs, bool(pooling.get("pooling_mode_cls_token")))
+        with path.open("rb") as file:
+            identity = hashlib.file_digest(file, "sha256").digest()
+        network = _Network(session, tokenizer.compile(), inputs, bool(pooling.get("pooling_mode_cls_token")), identity)
         network.embed("a test")
     except Exception as error:  # neither library has a class for its errors
         raise DataError(f"{quoted(model)} does not work as a sentence embedding model: {error}") from error
