@@ -143,7 +143,7 @@ class ChainClassifier(ChainEstimator):
         with step(0.5, 1):
             self._keep(self.from_training(training, X, None if fast else guide))
         self.order_ = self.model_.orders[0].tolist() if len(self.model_.orders) else None
-        self.threshold_ = self.model_.threshold.value
+        self.threshold_ = training.threshold.value
 
 
 class BinaryRelevance(ChainClassifier):

@@ -23,7 +23,7 @@ def tune_ensemble(training: Training, n_chains: int = CHAINS) -> ChainModel:
     """The ensemble that best meets the training's goal, before calibration. It is no chain if chains do not help."""
     rng, goal = np.random.default_rng(training.recipe.seed), training.recipe.goal
     orders = np.array([rng.permutation(training.chained) for _ in range(n_chains)])
-    chains = ChainModel(training.links, orders, training.chain_threshold)
+    chains = ChainModel(training.links, orders, training.threshold)
     if (validation := training.validation) is None:
         return replace(chains, vote=Vote(training.threshold, 1.0))
     sample = validation.sample

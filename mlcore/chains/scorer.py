@@ -44,7 +44,7 @@ class Fold:
 
     def run(self, order: Order, given: np.ndarray | None = None) -> Prediction:
         """The test rows' answers from a chain in this order. See `Links.scores` for `given`."""
-        return self.training.links.run(self.rows, order, self.training.threshold_for(order), given)
+        return self.training.links.run(self.rows, order, self.training.threshold, given)
 
     def ensemble(self) -> Prediction:
         """The test rows' answers from ChainEnsemble."""
@@ -245,4 +245,4 @@ class OrderScorer:
         if not scatters or len(self._chained) < len(self.names):
             return None
         means, truths = [fold.rows for fold in self.folds], [fold.truth for fold in self.folds]
-        return FoldStack(means, truths, scatters, [each.chain_threshold for each in trainings])
+        return FoldStack(means, truths, scatters, [each.threshold for each in trainings])

@@ -35,7 +35,7 @@ def search_order(
 
     def quality(free: tuple[int, ...]) -> float:
         if free not in tried:
-            answers = sample.links.run(sample.rows, placed(free), training.chain_threshold)
+            answers = sample.links.run(sample.rows, placed(free), training.threshold)
             tried[free] = sample.quality(answers.on, training.recipe.goal)
         return tried[free]
 

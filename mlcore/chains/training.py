@@ -29,8 +29,6 @@ LEARNERS = (*FAST_LEARNERS, "logistic", "svm")
 RIDGE_PENALTY = 1.0
 SAMPLE_ROWS, SAMPLE_CELLS = 5000, 400_000
 INNER_SHARE = 0.25
-TUNING_ORDERS = 3
-CHAIN_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
 
 
 @dataclass(frozen=True)
@@ -112,32 +110,10 @@ class Training:
 
     @cached_property
     def threshold(self) -> Threshold:
-        """That of no chain."""
+        """Tuned without a chain, so that it favours no order. Tuning it for each chain gains no more than noise."""
         if self.recipe.threshold != "auto" or self.validation is None:
             return self.recipe.untuned_threshold
         return self.validation.tuned(self.validation.alone(), self.recipe.goal)
-
-    @cached_property
-    def chain_threshold(self) -> Threshold:
-        """That of every chain, so that it favours no order. It is no chain's unless the goal is exact match.
-
-        There, no chain often does best to say almost nothing, at a threshold that would leave links nothing to pass on.
-        """
-        if self.recipe.goal != "exact_match" or self.recipe.threshold != "auto" or self.validation is None:
-            return self.threshold
-        sample, rng = self.validation.sample, np.random.default_rng(self.recipe.seed)
-        orders = [rng.permutation(self.chained).tolist() for _ in range(TUNING_ORDERS)]
-        chained = np.isin(np.arange(self.labels.shape[1]), self.chained)
-        values = (each if chained.all() else np.where(chained, each, self.threshold.value) for each in CHAIN_THRESHOLDS)
-
-        def quality(threshold: Threshold) -> float:
-            answers = (sample.links.run(sample.rows, order, threshold).on for order in orders)
-            return sum(sample.quality(on, self.recipe.goal) for on in answers)
-
-        return max([self.threshold, *(replace(self.threshold, value=value) for value in values)], key=quality)
-
-    def threshold_for(self, order: Order) -> Threshold:
-        return self.chain_threshold if len(order) else self.threshold
 
     @cached_property
     def chained_labels(self) -> Labels:
@@ -149,8 +125,7 @@ class Training:
 
     def chain(self, order: Order = NO_CHAIN) -> ChainModel:
         """The model with this order of column positions, before calibration."""
-        orders = np.array([order], int) if len(order) else np.empty((0, 0), int)
-        return ChainModel(self.links, orders, self.threshold_for(order))
+        return ChainModel(self.links, np.array([order], int) if len(order) else np.empty((0, 0), int), self.threshold)
 
     def calibrated(self, model: ChainModel) -> ChainModel:
         """`model` with probabilities calibrated on the held-out scores, if there are any."""

@@ -60,7 +60,7 @@ def test_a_search_follows_the_goal(goal):
     held = training.validation
 
     def score(order):
-        return flat_scores(held.truth, held.links.run(held.rows, order, training.chain_threshold).on)[goal]
+        return flat_scores(held.truth, held.links.run(held.rows, order, training.threshold).on)[goal]
 
     every = sorted(map(score, permutations(range(5))), reverse=goal == "exact_match")
     assert score(search_order(training)) in every[:4]

@@ -99,7 +99,7 @@ def trace(problem: Problem, setup: Setup, order: Names, row: int, flipped: Names
     fitted = scorer(problem, setup)
     fold = next(fold for fold in fitted.folds if row in fold.split[1])
     i, positions = int(np.flatnonzero(fold.split[1] == row)[0]), order_positions(order, fitted.names)
-    threshold, flipped = fold.training.chain_threshold, tuple(name for name in order if name in flipped)
+    threshold, flipped = fold.training.threshold, tuple(name for name in order if name in flipped)
     thresholds = pd.Series(np.broadcast_to(threshold.value, len(order))[positions], list(order))
     before, after = (_passage(fold, i, positions, thresholds, flips) for flips in ((), flipped))
     truth = pd.Series(fold.truth[i, positions], list(order))
@@ -118,5 +118,5 @@ def _passage(fold: Fold, i: int, positions: list[int], thresholds: pd.Series, fl
     # The last step does not undo a flip. Among equal scores it takes the earlier column.
     by_column = np.argsort(positions)
     candidates = scores.iloc[by_column][~flips[by_column]]
-    needed = fold.training.chain_threshold.at_least_one and not answers.any() and len(candidates) > 0
+    needed = fold.training.threshold.at_least_one and not answers.any() and len(candidates) > 0
     return Passage(scores, answers, candidates.idxmax() if needed else None)
