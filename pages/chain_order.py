@@ -39,13 +39,15 @@ picture, side = st.columns([1.6, 1], gap="medium")
 with picture:
     stepper(chains, rule.n, settings.explained, position)
     rare = " Rare labels are off together in nearly every row, so this measure tends to put them first."
-    with st.container(horizontal=True):
+    key, table = st.columns([5, 1])
+    with key:
         text.caption(
             "◆ stands elsewhere in the other chain. Bold: moved since n − 1. Arrows carry the score that chose the "
             "next label; ↩ marks a back-off. Click a label to see why it is there."
             + (rare if rule.measure == "agreement" else "")
         )
-        charts.download(chains_table(chains.gcc, chains.at(rule.n)), "chains", width="content")
+    with table:
+        charts.download(chains_table(chains.gcc, chains.at(rule.n)), "chains")
 
 with side:
     scores_place = st.container()

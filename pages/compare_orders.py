@@ -56,11 +56,11 @@ def results(scores: dict[Entry, Scores]) -> CompareTabs:
     made = findings.made_by_rule(scoring.as_scored(problem, settings.rule, orders[YOURS]))
     watched = "An order tuned while watching this score looks better than it is: check it under Confirm."
     stand_in = "" if setup.fast else f" The ensemble's learner is {LEARNERS[str(setup.quick(problem).learner)]}."
-    text.caption(f"{findings.folds(problem)} The band holds nine in ten random orders. {made or watched}{stand_in}")
+    text.caption(f"{findings.folds(problem)} The band holds 95% of random orders. {made or watched}{stand_in}")
     return CompareTabs(problem, setup, settings, orders, scores, random, goals)
 
 
-left, right = st.columns([1, 1.75], gap="medium")
+left, right = st.columns([1, 1.6], gap="medium")
 with left:
     editor.buttons(problem)
 with right:

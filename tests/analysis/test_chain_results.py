@@ -71,7 +71,8 @@ def test_a_previewed_move_scores_what_the_page_shows_once_it_is_made(goal):
     made = [editing.moved_before(order, label, following) for following in (*ncc[1:], None)]
     shown = [scoring.order_scores(PROBLEM, setup, Rule(), {YOURS: each})[YOURS] for each in made]
     assert found[label].scores == pytest.approx([scores.mean() for scores in shown])
-    gaps = [scoring.difference(scores, shown[-1]) for scores in shown]
+    fixed = [scoring.scores(PROBLEM, setup, each) for each in made]
+    gaps = [scoring.difference(scores, fixed[-1]) for scores in fixed]
     assert found[label].noise == pytest.approx([gap.high - gap.mean for gap in gaps])
     best = np.max if goal == "accuracy" else np.min
     mover, place = next(iter(moves.best_moves(found).items()))

@@ -118,11 +118,11 @@ def test_each_goal_is_best_met_by_tuning_for_it():
 
 def test_chains_pay_on_exact_match_where_labels_come_in_sets():
     rng = np.random.default_rng(0)
-    X, sets = rng.normal(size=(3000, 4)), np.array([[1, 1, 0, 0], [1, 0, 1, 0], [0, 1, 1, 1], [0, 0, 0, 1]])
+    X, sets = rng.normal(size=(3000, 3)), np.array([[1, 1, 0, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 1, 1]])
     Y = sets[(X + 2 * rng.normal(size=X.shape)).argmax(axis=1)]
     models = (model("linear", goal="exact_match") for model in (BinaryRelevance, ChainClassifier, ChainEnsemble))
     alone, chain, ensemble = (model.fit(X[:1000], Y[:1000]).score(X[1000:], Y[1000:]) for model in models)
-    assert min(chain, ensemble) > alone + 0.05
+    assert min(chain, ensemble) > alone + 0.1
 
 
 @pytest.mark.parametrize("model", [ChainClassifier("ridge"), ChainClassifier("logistic"), ChainEnsemble("linear")])

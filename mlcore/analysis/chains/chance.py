@@ -17,11 +17,11 @@ from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
 
 # For a fast learner and for each slow one: enough orders to place one among them, and enough for their median.
-RANDOM_ORDERS = {"fast": 1000, "logistic": 60, "svm": 20}
+RANDOM_ORDERS = {"fast": 1000, "logistic": 60, "svm": 39}
 TYPICAL_ORDERS = {"fast": 201, "logistic": 15, "svm": 5}
-FEWEST_ORDERS = 20
+FEWEST_ORDERS = 39  # with fewer, no order could be unusual
 SCORED_CELLS = 300_000_000
-UNUSUAL = 0.05
+UNUSUAL = 0.025
 TIE = 1e-12
 
 
@@ -51,7 +51,7 @@ class Standing:
 
     @property
     def verdict(self) -> Literal["better", "worse", "same", "no clear difference"]:
-        """An order is unusual if a random one would do as well, or as badly, at most one time in twenty."""
+        """One time in twenty at most, a random order would be called better or worse."""
         if not self.beats + self.loses:
             return "same"
         if (self.tried - self.beats + 1) / (self.tried + 1) <= UNUSUAL:
@@ -63,7 +63,7 @@ class Standing:
 class ThresholdEffect:
     """A row for the plain rule and one for the tuned threshold.
 
-    scores: of the edited order and of no chain. random: the 5%, 50% and 95% points of random orders.
+    scores: of the edited order and of no chain. random: the 2.5%, 50% and 97.5% points of random orders.
     """
 
     scores: pd.DataFrame
@@ -103,6 +103,6 @@ def threshold_effect(problem: Problem, setup: Setup, rule: Rule, order: Names) -
         with step(0, 0.2):
             found[title] = {entry: scores(problem, policy, entries[entry], rule).mean() for entry in entries}
         with step(0.2, 1):
-            spread[title] = np.quantile(random_orders(problem, policy).scores, [0.05, 0.5, 0.95])
+            spread[title] = np.quantile(random_orders(problem, policy).scores, [UNUSUAL, 0.5, 1 - UNUSUAL])
     table = pd.DataFrame.from_dict(found, orient="index")
     return ThresholdEffect(table, pd.DataFrame(spread, ["low", "median", "high"]).T, setup.goal)

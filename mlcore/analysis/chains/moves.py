@@ -23,12 +23,11 @@ MOST_SURVEYED_CELLS = 2_000_000_000
 class Landings:
     """For one label, by the position that it is moved to.
 
-    changes: each score less the present one. gains: the same, turned so that above 0 is better.
-    noise: half the width of each change's 95% interval over the folds.
+    scores: what the page would show.
+    gains: how much the move alone improves the score. noise: half the width of that gain's 95% interval over the folds.
     """
 
     scores: np.ndarray
-    changes: np.ndarray
     gains: np.ndarray
     noise: np.ndarray
 
@@ -47,14 +46,21 @@ def can_survey(problem: Problem) -> bool:
 
 @memo
 def landings(problem: Problem, setup: Setup, rule: Rule, order: Names, labels: Names) -> dict[str, Landings]:
-    """For each of `labels`. Each score is the one that the page shows once the move is made."""
-    found = {}
+    """For each of `labels`.
+
+    The page scores a rule's order as the rule. Gains compare fixed orders, or that offset would pass for a move's gain.
+    """
+    found, rules = {}, counted_orders(problem, rule)
     for label in track(labels):
-        folds = _fold_scores(problem, setup, rule, label, tuple(name for name in order if name != label))
+        others = tuple(name for name in order if name != label)
+        folds = _fold_scores(problem, setup, label, others)
         gaps = [paired_difference(row, folds[order.index(label)]) for row in folds]
         changes, noise = np.nan_to_num([(gap.mean, gap.high - gap.mean) for gap in gaps]).T
-        gains = changes if setup.metric.higher_is_better else -changes
-        found[label] = Landings(np.array([fold_mean(row) for row in folds]), changes, gains, noise)
+        shown = [
+            scores(problem, setup, rules[moved], rule).mean() if moved in rules else fold_mean(row)
+            for moved, row in zip(_placed(label, others), folds, strict=True)
+        ]
+        found[label] = Landings(np.array(shown), changes if setup.metric.higher_is_better else -changes, noise)
     return found
 
 
@@ -66,13 +72,11 @@ def best_moves(found: dict[str, Landings]) -> dict[str, int]:
 
 
 @memo
-def _fold_scores(problem: Problem, setup: Setup, rule: Rule, label: str, others: Names) -> np.ndarray:
+def _fold_scores(problem: Problem, setup: Setup, label: str, others: Names) -> np.ndarray:
     """Positions × folds. Moving the label leaves these as they are."""
-    fitted, rules, found = scorer(problem, setup), counted_orders(problem, rule), []
-    for position in track(range(len(others) + 1)):
-        order = (*others[:position], label, *others[position:])
-        if order in rules:
-            found.append(scores(problem, setup, rules[order], rule).folds[setup.goal].to_numpy())
-        else:
-            found.append(fitted.fold_scores(order))
-    return np.array(found)
+    fitted = scorer(problem, setup)
+    return np.array([fitted.fold_scores(order) for order in track(_placed(label, others))])
+
+
+def _placed(label: str, others: Names) -> list[Names]:
+    return [(*others[:position], label, *others[position:]) for position in range(len(others) + 1)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.chains.chance import RandomOrders, ThresholdEffect
+from mlcore.analysis.chains.chance import UNUSUAL, RandomOrders, ThresholdEffect
 from mlcore.analysis.chains.comparison import Comparison, GoalResult
 from mlcore.analysis.chains.entries import BR, ENSEMBLE, GCC, NCC, YOURS, Entry
 from mlcore.analysis.chains.findings import scores as findings
@@ -94,7 +94,7 @@ def chance_chart(
         bar = {"type": "bar", "x": (edges[:-1] + edges[1:]) / 2, "y": counts, "width": float(edges[1] - edges[0])}
         hover = "%{y} orders near %{x:.3f}<extra></extra>"
         traces.append(bar | {"yaxis": "y2", "marker": {"color": tint(GREY, 0.55)}, "hovertemplate": hover})
-        low, high = np.quantile(random, [0.05, 0.95]).tolist()
+        low, high = np.quantile(random, [UNUSUAL, 1 - UNUSUAL]).tolist()
         shapes.append(_upright("rect", low, high, fillcolor=tint(GREY, 0.12), line={"width": 0}, layer="below"))
         table = pd.concat([table, pd.DataFrame({"Order": among, name: random})], ignore_index=True)
     if YOURS in scores:
@@ -162,7 +162,7 @@ def threshold_chart(effect: ThresholdEffect) -> Chart:
             "type": "scatter",
             "mode": "lines+markers",
             "marker": {"opacity": 0},  # markers pad the axis
-            "name": "Nine in ten random orders",
+            "name": "95% of random orders",
             "x": [value for rule in rules for value in (random["low"][rule], random["high"][rule], None)],
             "y": [rule for rule in rules for _ in range(3)],
             "line": {"color": tint(GREY, 0.45), "width": 22},

@@ -1,5 +1,5 @@
 const RESEND_MS = 2000;
-const PIXELS_PER_CHARACTER = 7;
+const PIXELS_PER_CHARACTER = 6.7;
 
 // Streamlit merges triggers that come quickly and drops those sent while disconnected. So every message that Python has
 // not counted is sent with each new one, and again after a while.

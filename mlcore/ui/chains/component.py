@@ -9,7 +9,7 @@ import streamlit as st
 from mlcore.figures.names import abbreviations
 
 Message = dict[str, Any]
-NAME_LENGTHS = (12, 18, 26, 40)
+NAME_LENGTHS = (12, 16, 20, 24, 32, 44)
 
 
 def declare(name: str) -> Callable[[str, dict[str, Any], Callable[[Message], None]], None]:

@@ -29,9 +29,11 @@ def ordering_measure() -> None:
 
 def names_in_full() -> None:
     """What a chain, GCC and NCC are, with the way to their lesson."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    words, link = st.columns([3.4, 1], vertical_alignment="center")
+    with words:
         text.caption(NAMES_IN_FULL)
-        lesson_link("orders")
+    with link:
+        lesson_link("orders", "Lesson: by hand")
 
 
 def score_tiles(scores: Mapping[str, float | None], metric: str) -> None:

@@ -75,7 +75,7 @@ class OrderList {
   }
 
   writeNames() {
-    const short = fitting(this.data.shortened, this.list.clientWidth - 60);
+    const short = fitting(this.data.shortened, this.list.clientWidth - 52);
     this.data.labels.forEach((name, k) => {
       const cell = this.rows.get(name)?.querySelector(".name");
       if (cell && cell.textContent !== short[k]) cell.textContent = short[k];
@@ -99,8 +99,8 @@ class OrderList {
       const button = row.querySelector("[name=best]");
       button.hidden = !best.has(name) || chosen !== null;
       if (button.hidden) continue;
-      button.value = best.get(name).place;
-      button.textContent = `★ to ${best.get(name).place + 1}: ${best.get(name).change}`;
+      button.value = best.get(name);
+      button.textContent = `★ to ${best.get(name) + 1}: ${new Map(data.landings).get(name).scores[best.get(name)]}`;
     }
     this.drawLandings();
   }

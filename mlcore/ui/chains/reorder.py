@@ -51,11 +51,7 @@ def reorder(problem: Problem, setup: Setup, order: Names, trained: bool) -> None
         "survey": survey,
         "notes": _notes(setup, best),
         "landings": [(label, _drawn(each, digits)) for label, each in (found or {}).items()],
-        "bestMoves": [
-            (label, {"place": best[label], "change": f"{each.changes[best[label]]:+.{digits}f}"})
-            for label, each in (found or {}).items()
-            if best and label in best
-        ],
+        "bestMoves": list((best or {}).items()),
     }
     with place:
         _draw("reorder", data, received)

@@ -126,7 +126,7 @@ def threshold_effect(effect: ThresholdEffect) -> str:
         winner = "the order matters at least as much as the threshold"
     return (
         f"Here {winner}: tuning the threshold moves a typical order's {metric_phrase(effect.goal)} by "
-        f"{gain + 0:+.{digits}f}, and nine in ten random orders lie within {width:.{digits}f} of each other."
+        f"{gain + 0:+.{digits}f}, and 95% of random orders lie within {width:.{digits}f} of each other."
     )
 
 
