@@ -47,8 +47,8 @@ def _text(texts: pd.Series, tags: pd.Series) -> tuple[Any, np.ndarray]:
 def planted(Y: np.ndarray, kind: str, rate: float) -> np.ndarray:
     """`Y` with `rate` of its 1s dropped and as many added.
 
-    kind: "flips" adds to each label as many as it lost; "anywhere" adds to any 0 with equal chance; "swaps" moves the
-        1 to the label of its row that is most like it among those that are off.
+    kind: "flips" adds to each label as many as it lost; "swaps" moves the 1 to the label that correlates
+        most with its own, among those that are off in its row.
     """
     rng, noisy = np.random.default_rng(0), Y.copy()
     dropped = (Y == 1) & (rng.random(Y.shape) < rate)
@@ -56,8 +56,6 @@ def planted(Y: np.ndarray, kind: str, rate: float) -> np.ndarray:
     if kind == "flips":
         for j, count in enumerate(dropped.sum(axis=0)):
             noisy[rng.permutation(np.flatnonzero(Y[:, j] == 0))[:count], j] = 1
-    elif kind == "anywhere":
-        noisy.flat[rng.permutation(np.flatnonzero(Y == 0))[: dropped.sum()]] = 1
     else:
         alike = np.corrcoef(Y.T)
         for i, j in np.argwhere(dropped):

@@ -1,0 +1,105 @@
+"""Finding planted mistakes beside cleanlab: `python -m benchmarks.cleaning`, which needs the `bench` extra.
+
+`--quick` times one case of each set, in under two minutes. `--peer FOLDER` keeps cleanlab's results between runs.
+`--rows` compares labelling rows in the queue's order with labelling them at random.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.stats import gmean
+
+from benchmarks.cleaning_data import SETS, cleanlab_search, cleanlab_suspicion, matrices, planted
+from benchmarks.common import print_table
+from mlcore.analysis.cleaning.audit import uncertainty
+from mlcore.evaluation.calibration import fit_calibration
+from mlcore.evaluation.metrics import flat_score, pooled_average_precision
+from mlcore.evaluation.thresholds import tune_threshold
+from mlcore.features.scaling import Preprocess
+from mlcore.incomplete.label_errors import label_errors, quick_learner
+from mlcore.learners.catalogue import fit_learner
+
+CASES = {
+    "5% of the 1s dropped and as many added": ("flips", 0.05),
+    "15% of the 1s dropped and as many added": ("flips", 0.15),
+    "10% of the 1s swapped for the most similar label": ("swaps", 0.1),
+}
+LABELLED, ADDED, TESTED, POOL, DRAWS = 1000, 500, 2000, 10_000, 5
+
+
+def peer(name: str, kind: str, rate: float, noisy: np.ndarray, folder: Path | None) -> tuple[np.ndarray, float]:
+    kept = folder / f"{name}-{kind}-{rate}.npz" if folder else None
+    if kept and kept.exists():
+        with np.load(kept) as saved:
+            return saved["suspicion"], float(saved["seconds"])
+    suspicion, seconds = cleanlab_search(matrices(name)[0], noisy)
+    if kept:
+        np.savez(kept, suspicion=suspicion, seconds=seconds)
+    return suspicion, seconds
+
+
+def mistakes(name: str, kind: str, rate: float, folder: Path | None, quick: bool) -> dict[str, Any]:
+    X, Y = matrices(name)
+    noisy = planted(Y, kind, rate)
+    wrong, start = noisy != Y, time.process_time()
+    chances = label_errors(X, noisy)
+    seconds = time.process_time() - start
+    suspicion, peer_seconds = peer(name, kind, rate, noisy, folder)
+    ours, theirs = (pooled_average_precision(wrong, scores) for scores in (chances, suspicion))
+    row = {"Data": name, "Ours": ours, "cleanlab": theirs, "Ratio": ours / theirs}
+    if not quick:
+        prepared = Preprocess().fit_transform(X)
+        scores = fit_learner(quick_learner(prepared, noisy), prepared, noisy).held_out
+        with_ours = cleanlab_suspicion(noisy, fit_calibration(noisy, scores).apply(scores))
+        row["cleanlab on our probabilities"] = pooled_average_precision(wrong, with_ours)
+        row["Expected ÷ planted"] = float(chances.sum() / wrong.sum())
+    return row | {"Ours (CPU s)": seconds, "cleanlab (CPU s)": peer_seconds, "Speed-up": peer_seconds / seconds}
+
+
+def against_cleanlab(folder: Path | None, quick: bool) -> None:
+    for title, (kind, rate) in list(CASES.items())[: 1 if quick else None]:
+        rows = pd.DataFrame([mistakes(name, kind, rate, folder, quick) for name in SETS])
+        means = {"Data": "Geometric mean", **{column: gmean(rows[column]) for column in ("Ratio", "Speed-up")}}
+        print_table(f"Average precision with {title}", pd.concat([rows, pd.DataFrame([means])]))
+
+
+def after_labelling(name: str, seed: int) -> dict[str, float]:
+    """Micro-F1 on test rows, once more rows are labelled in each order."""
+    X, Y = matrices(name)
+    X, order = sparse.csr_array(X), np.random.default_rng(seed).permutation(len(Y))
+    labelled, test, pool = np.split(order[: LABELLED + TESTED + POOL], [LABELLED, LABELLED + TESTED])
+    first = fit_learner("linear", X[labelled], Y[labelled])
+    chances = fit_calibration(Y[labelled], first.held_out).apply(first.model.predict(X[pool]))
+    scores = {}
+    for title, queue in {"Queue's order": pool[np.argsort(-uncertainty(chances))], "Random order": pool}.items():
+        rows = np.r_[labelled, queue[:ADDED]]
+        fit = fit_learner("linear", X[rows], Y[rows])
+        on = tune_threshold(Y[rows], fit.held_out, None, "micro_f1").apply(fit.model.predict(X[test]))
+        scores[title] = flat_score(Y[test], on, "micro_f1")
+    return scores
+
+
+def against_random_order() -> None:
+    rows = []
+    for name in ("netflix", "goemotions"):
+        draws = pd.DataFrame([after_labelling(name, seed) for seed in range(DRAWS)])
+        ahead = (draws["Queue's order"] > draws["Random order"]).sum()
+        rows.append({"Data": name, **draws.mean(), "Draws in which the queue is ahead": f"{ahead} of {DRAWS}"})
+    print_table(f"Micro-F1 after labelling {ADDED} rows on top of {LABELLED:,}", rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--rows", action="store_true")
+    parser.add_argument("--peer", type=Path)
+    arguments = parser.parse_args()
+    if arguments.rows:
+        against_random_order()
+    else:
+        against_cleanlab(arguments.peer, arguments.quick)

@@ -1,0 +1,50 @@
+"""Which of my labels are missing or wrong?"""
+
+from functools import partial
+
+import streamlit as st
+
+from mlcore.analysis.cleaning import decisions, findings
+from mlcore.analysis.cleaning.audit import audit, scope_of
+from mlcore.analysis.cleaning.queue import offered, undecided
+from mlcore.ui import jobs, page, state, text, widgets
+from mlcore.ui.cleaning import queue, tabs, vocabulary
+
+page.begin("clean_labels")
+as_read, scope = state.dataset_as_read(), scope_of(state.dataset(), state.analysis())
+if not len(scope.rows):
+    page.does_not_fit("No row of this dataset has a known label.", ["debian_text"])
+
+queue.controls(scope)
+analysis = state.analysis()
+same = as_read.digest, analysis.cleaning.applied.names, analysis.cleaning.held_back
+found = jobs.compute("Searching for mistakes", audit, scope.problem, scope, keep=same)
+table = decisions.decision_table(as_read, analysis)
+upcoming = partial(text.caption, "This appears once the search above has finished.")
+
+with st.container():
+    if found:
+        left = undecided(found, table)
+        waiting = offered(found, left, analysis.cleaning)
+        text.finding(findings.remaining(left, decided=not table.empty))
+        entry, chart = st.columns([3, 2], gap="medium")
+        with entry:
+            if analysis.cleaning.show == "unlabelled":
+                queue.unlabelled(scope, table)
+            else:
+                queue.suspects(found, waiting)
+            queue.actions(found, waiting, table)
+        with chart:
+            queue.chart(found, left)
+        upcoming = partial(tabs.upcoming, found, waiting)
+
+widgets.tabs(
+    "cleaning",
+    {
+        "Suspects": upcoming,
+        "Decisions": partial(tabs.decided, table),
+        "Vocabulary": vocabulary.draw,
+        "Before and after": partial(tabs.before_after, table),
+        "Your file": partial(tabs.own_file, found),
+    },
+)
