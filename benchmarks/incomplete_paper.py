@@ -12,7 +12,8 @@ import pandas as pd
 from benchmarks.common import files, print_table
 from mlcore import read_dataset
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.incomplete.methods import FAMILY, METRICS
+from mlcore.analysis.incomplete.methods import FAMILY, METRICS, PAPER
+from mlcore.analysis.method import run_trial
 from mlcore.evaluation.significance import paired_difference
 
 
@@ -22,12 +23,12 @@ def read_cells(path: Path) -> list[dict]:
 
 def run(path: Path, kinds: list[str]) -> None:
     dataset = read_dataset(files("multilabel/corel5k-sift"), hierarchy=False)
-    problem = FAMILY.problem(dataset, Analysis(evaluation=FAMILY.paper.evaluation))
+    problem = FAMILY.problem(dataset, Analysis(evaluation=PAPER.evaluation))
     done = {(cell["method"], cell["fold"]) for cell in read_cells(path)}
     for fold, split in enumerate(problem.splits):
-        for method in FAMILY.paper.methods:
-            if (method.title, fold) not in done and (not kinds or method.kind in kinds):
-                cell = {"method": method.title, "fold": fold} | method.evaluate(problem, *split)
+        for method in PAPER.methods:
+            if (method.title, fold) not in done and (not kinds or method.key.partition(",")[0] in kinds):
+                cell = {"method": method.title, "fold": fold} | run_trial(problem, method, split).metrics
                 with path.open("a") as file:
                     print(json.dumps(cell), file=file)
 
@@ -35,7 +36,7 @@ def run(path: Path, kinds: list[str]) -> None:
 def summarise(path: Path) -> None:
     cells = pd.DataFrame(read_cells(path))
     cells[["method", "labels"]] = cells["method"].str.split(", ", expand=True)
-    for key, metric in METRICS.items():
+    for key in ("micro_f1", "macro_f1", "new_ap", "hidden_ap", "hidden_f1"):
         rows = []
         for labels, part in cells.dropna(subset=key).groupby("labels"):
             folds = part.pivot(index="fold", columns="method", values=key)
@@ -45,7 +46,7 @@ def summarise(path: Path) -> None:
                 verdict = paired_difference(folds["ILDLR"], folds[rival]).verdict
                 row["ILDLR against the best other"] = f"{verdict} ({rival})"
             rows.append(row)
-        print_table(metric.title, rows)
+        print_table(METRICS[key].title, rows)
 
 
 if __name__ == "__main__":

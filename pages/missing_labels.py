@@ -1,46 +1,61 @@
-"""How much is lost when labels are hidden, and which blanks are probably on?"""
+"""How much is lost when labels are hidden, and how much can be recovered?"""
 
 from functools import partial
 from typing import Any
 
-from mlcore.analysis.incomplete import recovery
-from mlcore.figures.incomplete.matrix import PANELS, three_ways
-from mlcore.ui import charts, jobs, page, state, text, widgets
-from mlcore.ui.incomplete import controls, review, tabs
+import streamlit as st
+
+from mlcore.analysis.incomplete import cells, findings
+from mlcore.figures.incomplete.matrix import clicked_cell, three_ways
+from mlcore.ui import charts, page, state, text, widgets
+from mlcore.ui.incomplete import controls, result, tabs
+from mlcore.ui.lessons.catalogue import lesson_link
+from mlcore.ui.reveal import revealing
 
 WHY = "Why this cell"
+# The finding keeps the room that its longest form needs, so the matrix below it stays under the pointer.
+STEADY = """<style>.st-key-recovery-finding {min-height: 3.2rem}
+@media (max-width: 1200px) {.st-key-recovery-finding {min-height: 4.8rem}}
+@media (max-width: 640px) {.st-key-recovery-finding {min-height: 9.6rem}}</style>"""
 
 page.begin("missing_labels")
+with st.container(horizontal=True, vertical_alignment="center"):
+    text.caption(findings.ABOUT)
+    lesson_link("blanks")
 problem = page.flat()
 if not problem.dataset.features.shape[1]:
     page.does_not_fit("ILDLR learns from features as well as labels, and this dataset has no features.", ["debian"])
 settings, label = state.analysis().incomplete, state.analysis().label
 
 controls.draw(problem)
-found = jobs.compute("Recovering labels", recovery.recover, problem, settings.mask, settings.priors, patience=1.5)
+main, progress = st.container(), st.container()
+with progress:
+    found = result.best_so_far(problem, settings.mask, settings.priors)
 why = learned = partial(text.caption, "This appears once the labels above are recovered.")
 
 if found:
-    window = recovery.window(found, settings.first_row, label)
+    on_screen = found.with_cells(settings.mask.cells)
+    window = cells.window(on_screen, settings.first_row, label)
     cell = window.telling_cell(settings.row, label)
 
     def clicked(point: dict[str, Any]) -> None:
-        panel, i, j = charts.custom_data(point)
-        chosen = window.truth.index[i], window.truth.columns[j]
+        panel, chosen = clicked_cell(window, *charts.custom_data(point)[:2])
         controls.select(chosen)
-        if PANELS[panel] == "Recovered":
-            state.change("tabs", state.analysis().tabs | {"incomplete": WHY})
+        if panel == "Recovered":
+            state.update("tabs", lambda opened: opened | {"incomplete": WHY})
+            st.session_state["explained"] = chosen
         elif controls.can_toggle(window, chosen):
             controls.toggle(chosen)
 
-    text.finding(found.finding)
-    if found.caveat:
-        text.caption(found.caveat)
-    charts.show(three_ways(window, cell), "labels-three-ways", clicked)
-    text.caption(controls.hint(problem, window))
-    why, learned = partial(tabs.why, found, window, cell), partial(tabs.learned, found)
+    with main:
+        with st.container(key="recovery-finding"):
+            st.html(STEADY)
+            text.finding(findings.recovered(found))
+        charts.show(three_ways(window, cell), "labels-three-ways", clicked)
+        text.caption(f"{controls.hint(problem, window)} {findings.caveat(found)}".strip())
+    why, learned = partial(tabs.why, on_screen, window, cell), partial(tabs.learned, found)
 
-compare, own = partial(tabs.comparison, problem), partial(review.draw, problem)
-widgets.tabs(
-    "incomplete", {WHY: why, "Compare methods": compare, "Review your labels": own, "What ILDLR learned": learned}
-)
+with revealing(st.session_state.get("explained"), "explained-cell"):
+    widgets.tabs(
+        "incomplete", {WHY: why, "Compare methods": partial(tabs.comparison, problem), "What ILDLR learned": learned}
+    )

@@ -1,12 +1,17 @@
+import threading
+
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
+from mlcore.analysis.incomplete import recovery
 from mlcore.data.dataset import Dataset
 from mlcore.data.labels import Labels
+from mlcore.runtime.paths import app_folder
 from mlcore.ui.lessons.blanks import LESSON
 from mlcore.ui.session import Session
 from tests.incomplete.planted import correlated_labels
-from tests.pages.harness import open_page, settle, words
+from tests.pages.harness import open_page, settle, tied, words
 
 
 def settings(app):
@@ -39,7 +44,12 @@ def test_it_opens_on_a_finding_and_follows_the_slider(app):
 
 @pytest.mark.parametrize(
     ("kind", "says"),
-    [("paper", "not typical"), ("positives", "shown as 0"), ("labels", "never known"), ("rows", "only its features")],
+    [
+        ("paper", "not typical"),
+        ("positives", "shown as 0"),
+        ("labels", "Not known in any row"),
+        ("rows", "only its features"),
+    ],
 )
 def test_each_mask_explains_itself(app, kind, says):
     app.selectbox(key="bound:incomplete.mask.kind").set_value(kind)
@@ -54,14 +64,28 @@ def test_a_cell_is_hidden_and_unhidden_without_a_mouse(app):
 
 
 def test_a_prior_reaches_the_model(app):
-    app.number_input(key="bound:incomplete.priors.lambda2").set_value(1.0)
+    tied(app.number_input, "bound:incomplete.priors.lambda2").set_value(1.0)
     assert "strongest direct link" not in words(open_tab(settle(app), "incomplete", "What ILDLR learned"))
     assert "strongest direct link" in words(press(app, "Reset"))
 
 
-def test_the_comparison_and_the_review_compute_when_opened(app):
-    assert "in average precision" in words(open_tab(app, "incomplete", "Compare methods"))
-    assert "More likely on than off" in words(open_tab(app, "incomplete", "Review your labels"))
+def test_the_comparison_is_confirmed_on_the_held_back_rows_and_that_is_counted(app):
+    assert words(open_tab(app, "incomplete", "Compare methods")).count("Average precision on hidden cells:") == 1
+    assert words(press(app, "Confirm on the held-back rows")).count("Average precision on hidden cells:") == 2
+    assert app.session_state["session"].work.analysis.held_back.uses == 1
+
+
+def test_a_slow_fit_is_preceded_by_a_marked_estimate(monkeypatch):
+    monkeypatch.setattr(recovery, "ESTIMATE_ROWS", 50)
+    monkeypatch.setattr(recovery, "SLOW_WORK", 0)
+    go_on = threading.Event()
+    monkeypatch.setattr("mlcore.ui.incomplete.result.recover", lambda *args: go_on.wait(60) and recovery.recover(*args))
+    app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=60)
+    app.session_state["session"] = Session(current="planted_chain")
+    app.switch_page("pages/missing_labels.py")
+    assert any("First estimate, from 50 of" in words(app.run()) for _ in range(50))
+    go_on.set()
+    assert "First estimate" not in words(settle(app)) and "Label relations help" in words(app)
 
 
 @pytest.mark.parametrize(
@@ -86,5 +110,4 @@ def test_small_data_with_its_own_blanks_works_in_every_tab(rows, labels):
     app = open_page("missing_labels", session)
     assert "hidden cell" in words(app)
     assert "correlate by" in words(open_tab(app, "incomplete", "What ILDLR learned"))
-    assert "More likely on than off" in words(open_tab(app, "incomplete", "Review your labels"))
     assert "on new rows" in words(open_tab(app, "incomplete", "Compare methods"))

@@ -2,61 +2,100 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from mlcore.analysis.incomplete.masking import masked
 from mlcore.analysis.incomplete.methods import METRICS, TITLES, method_under
+from mlcore.analysis.incomplete.recovery import precision_gap
 from mlcore.analysis.incomplete.settings import Kind, Mask, Priors
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study, run_study
+from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.metrics import flat_score, pooled_average_precision
+from mlcore.evaluation.significance import Difference, pooled_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import track
 
 SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
-OURS = TITLES["ildlr"]
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """`means` is methods × metrics over the folds; each finding answers one question."""
+class Contest:
+    """ILDLR's score on one metric and, if it has any, that of its best rival among `rivals` baselines."""
 
-    means: pd.DataFrame
-    hidden_cells: str
-    new_rows: str
+    metric: str
+    ours: float
+    rivals: int = 0
+    rival: str = ""
+    theirs: float = np.nan
+    difference: Difference | None = None
 
 
 @dataclass(frozen=True)
-class Sweep:
-    """`means` has a row per amount hidden, and a column per metric and method."""
+class MaskedComparison:
+    """`means` is method keys × metrics over the folds."""
 
     means: pd.DataFrame
-    finding: str
+    hidden_cells: Contest
+    new_rows: Contest
+
+
+@dataclass(frozen=True)
+class HidingCurves:
+    """`means` has a row per amount hidden, which is k under the paper's mask, and a column per metric and method."""
+
+    means: pd.DataFrame
+    by_k: bool
+    goal: Goal
 
 
 @memo
-def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...]) -> Comparison:
-    methods = [method_under(kind, mask, priors) for kind in TITLES if kind == "ildlr" or kind in baselines]
+def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...], goal: Goal) -> MaskedComparison:
+    methods = [method_under(key, mask, priors, goal) for key in TITLES if key == "ildlr" or key in baselines]
     study = run_study([problem], methods).complete()
-    means = study.summary().droplevel("dataset")[list(METRICS)]
-    hidden = _verdict(study, means, "hidden_ap", "average precision on hidden cells")
-    return Comparison(means, hidden, _verdict(study, means, "micro_f1", "micro-F1 on new rows"))
+    means = study.means().droplevel("dataset")[list(METRICS)]
+    return MaskedComparison(means, _contest(study, means, "hidden_ap"), _contest(study, means, goal))
 
 
 @memo
-def sweep(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...]) -> Sweep:
+def confirm(
+    problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...], goal: Goal
+) -> tuple[Contest, Contest]:
+    """Both contests on the held-back rows, against the rivals that did best on the live rows."""
+    live, test = compare(problem, mask, priors, baselines, goal), problem.held_back
+    labels, groups, truth = masked(problem, test, mask), problem.groups(test), problem.Y(test)
+    recovered, predicted = {}, {}
+    for key in track(sorted({"ildlr", live.hidden_cells.rival, live.new_rows.rival} - {""})):
+        fitted = method_under(key, mask, priors, goal).fit(problem, problem.live)
+        X = fitted.prepare.transform(problem.dataset.feature_rows(test))
+        recovered[key], predicted[key] = labels.recover(fitted.model, X), fitted.model.predict(X)
+
+    hidden = Contest("hidden_ap", pooled_average_precision(labels.answers, recovered["ildlr"]))
+    if rival := live.hidden_cells.rival:
+        difference = precision_gap(labels.answers, recovered["ildlr"], recovered[rival], groups)
+        hidden = Contest("hidden_ap", hidden.ours, 1, rival, hidden.ours - difference.mean, difference)
+
+    def gap(rows: np.ndarray) -> float:
+        ours, theirs = (flat_score(truth[rows], predicted[key][rows], goal) for key in ("ildlr", live.new_rows.rival))
+        return ours - theirs
+
+    new = Contest(goal, flat_score(truth, predicted["ildlr"], goal))
+    if rival := live.new_rows.rival:
+        difference = pooled_difference(gap, len(test), groups, METRICS[goal].higher_is_better)
+        new = Contest(goal, new.ours, 1, rival, new.ours - difference.mean, difference)
+    return hidden, new
+
+
+@memo
+def sweep(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...], goal: Goal) -> HidingCurves:
     """The comparison at each share hidden or, under the paper's mask, at each k. Give it `swept(mask)`."""
     if mask.kind == "paper":
-        axis, masks = "Positives kept per row (k)", {float(k): mask.replace(k=k) for k in (3, 2, 1)}
-        ends = "k = 3 to k = 1"
+        masks = {float(k): mask.replace(k=k) for k in (3, 2, 1)}
     else:
-        axis, masks = "Share hidden", {share: mask.replace(share=share) for share in SHARES}
-        ends = f"{SHARES[0]:.0%} to {SHARES[-1]:.0%} hidden"
-    rows = {at: compare(problem, masks[at], priors, baselines).means.unstack() for at in track(masks)}
-    means = pd.DataFrame(rows).T.rename_axis(axis)
-    hidden, new = (means[metric, OURS].to_numpy() for metric in ("hidden_ap", "micro_f1"))
-    finding = f"From {ends}, ILDLR's micro-F1 on new rows goes from {new[0]:.2f} to {new[-1]:.2f}"
-    if not pd.isna(hidden[[0, -1]]).any():
-        finding += f", and its average precision on hidden cells from {hidden[0]:.2f} to {hidden[-1]:.2f}"
-    return Sweep(means, f"{finding}.")
+        masks = {share: mask.replace(share=share) for share in SHARES}
+    rows = {at: compare(problem, masks[at], priors, baselines, goal).means.unstack() for at in track(masks)}
+    return HidingCurves(pd.DataFrame(rows).T, mask.kind == "paper", goal)
 
 
 def swept(mask: Mask) -> Mask:
@@ -64,13 +103,14 @@ def swept(mask: Mask) -> Mask:
     return Mask(kind="cells" if mask.kind == "none" else mask.kind, cells=mask.cells)
 
 
-def _verdict(study: Study, means: pd.DataFrame, metric: str, name: str) -> str:
-    scores = means[metric].dropna()
-    if OURS not in scores:
-        return "No hidden cell is on, so there is nothing to recover."
-    if len(scores) == 1:
-        return f"ILDLR's {name} is {scores[OURS]:.3f}."
-    key = study.means()[metric].droplevel("dataset").drop("ildlr").idxmax()
-    rival = TITLES[key]
-    described = f"the best baseline, {rival}," if len(scores) > 2 else rival
-    return study.difference("ildlr", key, metric).sentence(OURS, f"{described} in {name}")
+def new_row_metrics(goal: Goal) -> tuple[str, str]:
+    """The goal, and one of the paper's two measures."""
+    return goal, "micro_f1" if goal == "macro_f1" else "macro_f1"
+
+
+def _contest(study: Study, means: pd.DataFrame, metric: str) -> Contest:
+    ours, others, higher = means.loc["ildlr", metric], means[metric].drop("ildlr"), METRICS[metric].higher_is_better
+    if others.isna().all():
+        return Contest(metric, ours)
+    rival = others.idxmax() if higher else others.idxmin()
+    return Contest(metric, ours, len(others), rival, others[rival], study.difference("ildlr", rival, metric, higher))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mlcore.analysis.incomplete.cells import cell_score
 from mlcore.analysis.incomplete.masking import masked
 from mlcore.analysis.incomplete.methods import method_under
 from mlcore.analysis.incomplete.recovery import Recovery, recover
@@ -20,7 +21,7 @@ def recovered(problem: Problem, share: float = 0.5) -> Recovery:
 
 
 @memo
-def believed_rates(problem: Problem, share: float) -> tuple[pd.Series, str]:
+def believed_rates(problem: Problem, share: float) -> pd.Series:
     """The share of hidden cells that are on, and the share that each ridge model scores above a half."""
     mask, rows = Mask(share=share), problem.live
     labels = masked(problem, rows, mask)
@@ -32,17 +33,13 @@ def believed_rates(problem: Problem, share: float) -> tuple[pd.Series, str]:
         fitted = method.fit(problem, rows)
         scores = fitted.model.labeller_.predict(fitted.prepare.transform(problem.dataset.feature_rows(rows))).scores
         rates[title] = np.mean(scores[labels.scored] > 0.5)
-    finding = (
-        f"Of the hidden cells, {rates[TRUTH]:.0%} are on. A model that skips blanks turns on {rates[SKIPPING]:.0%} of "
-        f"them, and one that reads a blank as no {rates[BLANK_NO]:.0%}."
-    )
-    return pd.Series(rates, dtype=float), finding
+    return pd.Series(rates, dtype=float)
 
 
 def told_cell(recovery: Recovery) -> Cell:
     """The hidden cell, truly on, that its row's known labels raise most, in a row where few others are hidden."""
     labels = recovery.labels
-    raised = recovery.scores - recovery.model.labeller_.predict(recovery.X).scores
+    raised = recovery.scores - recovery.model.labeller_.predict(recovery.features(recovery.fitted)).scores
     merit = np.where(labels.answers == 1, raised - labels.scored.sum(axis=1, keepdims=True), -np.inf)
     i, j = np.unravel_index(merit.argmax(), merit.shape)
     return recovery.row_names[i], recovery.label_names[j]
@@ -55,13 +52,11 @@ def known_labels(recovery: Recovery, row: str) -> pd.Series:
 
 def knowing_only(recovery: Recovery, labels: list[str]) -> Recovery:
     """The same model, shown only these labels."""
-    shown = np.where(recovery.label_names.isin(labels), recovery.labels.shown, np.nan)
-    return replace(recovery, labels=replace(recovery.labels, shown=shown))
+    others = np.broadcast_to(~recovery.label_names.isin(labels), recovery.labels.truth.shape)
+    return replace(recovery, labels=replace(recovery.labels, by_hand=others))
 
 
 def loudest_label(recovery: Recovery, cell: Cell) -> str:
     """The known label that moves this cell's score most."""
-    i, j = recovery.row_names.get_loc(cell[0]), recovery.label_names.get_loc(cell[1])
-    return recovery.label_names[
-        np.abs(recovery.model.explain(recovery.X[[i]], recovery.labels.shown[i], j).labels).argmax()
-    ]
+    adds = cell_score(recovery, cell).labels
+    return max(adds, key=lambda label: abs(adds[label]))[0]

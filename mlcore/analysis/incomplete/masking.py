@@ -1,6 +1,7 @@
 """A problem's labels under a mask, and how a model does on what was hidden."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,21 +22,41 @@ BY_SHARE = {
 
 @dataclass(frozen=True)
 class Masked:
-    """Some rows' labels as they are and as a method is shown them. Recovery is judged on the `scored` cells."""
+    """Some rows' labels, the cells that a mask has `drawn` and those hidden `by_hand`.
+
+    as_zeros: whether the drawn cells are shown as 0, not as unknown.
+    """
 
     truth: np.ndarray
-    shown: np.ndarray
-    scored: np.ndarray
+    drawn: np.ndarray
+    by_hand: np.ndarray
+    as_zeros: bool
 
-    @property
+    @cached_property
+    def shown(self) -> np.ndarray:
+        """The labels as a method is shown them."""
+        return np.where(self.by_hand, np.nan, np.where(self.drawn, 0 if self.as_zeros else np.nan, self.truth))
+
+    @cached_property
+    def hidden(self) -> np.ndarray:
+        return (self.drawn | self.by_hand) & ~np.isnan(self.truth)
+
+    @cached_property
+    def scored(self) -> np.ndarray:
+        """The cells that recovery is judged on: the hidden ones, and any that a method cannot tell from them."""
+        return self.hidden | (self.shown == 0) if self.as_zeros else self.hidden
+
+    @cached_property
     def answers(self) -> np.ndarray:
         """The truth in the scored cells, and NaN elsewhere."""
         return np.where(self.scored, self.truth, np.nan)
 
+    def of_rows(self, places: Any) -> "Masked":
+        return Masked(self.truth[places], self.drawn[places], self.by_hand[places], self.as_zeros)
+
     def recover(self, model: Completer, X: Any) -> np.ndarray:
         """A fitted model's scores for these rows. A cell that is shown as 0 is scored as if it were blank."""
-        doubted = (self.scored & (self.shown == 0)).any()
-        return model.reconsider(X, self.shown).clip(0, 1) if doubted else model.complete(X, self.shown)
+        return model.reconsider(X, self.shown).clip(0, 1) if self.as_zeros else model.complete(X, self.shown)
 
 
 def masked(problem: Problem, rows: np.ndarray, mask: Mask) -> Masked:
@@ -49,10 +70,7 @@ def masked(problem: Problem, rows: np.ndarray, mask: Mask) -> Masked:
         drawn = masks.keep_k_positives(Y, mask.k, problem.seed)
     else:
         drawn = BY_SHARE[mask.kind](Y, mask.share, problem.seed)
-    truth, drawn, by_hand = Y[rows], drawn[rows], marked(dataset, mask.cells)[rows]
-    shown = np.where(by_hand, np.nan, np.where(drawn, 0 if mask.kind == "positives" else np.nan, truth))
-    doubted = (shown == 0) & (mask.kind == "positives")
-    return Masked(truth, shown, (drawn | by_hand | doubted) & ~np.isnan(truth))
+    return Masked(Y, drawn, marked(dataset, mask.cells), mask.kind == "positives").of_rows(rows)
 
 
 def marked(dataset: Dataset, cells: tuple[Cell, ...]) -> np.ndarray:

@@ -11,6 +11,7 @@ from mlcore.analysis.incomplete.settings import IncompleteSettings, Mask, Priors
 from mlcore.analysis.method import Family, Method, Protocol, TrainingRows, Trial, training_rows
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.data.labels import Labels
+from mlcore.evaluation.goals import GOALS, Goal
 from mlcore.evaluation.metrics import FLAT_METRICS, Metric, flat_scores, pooled_average_precision
 from mlcore.incomplete.base import Completer
 from mlcore.incomplete.baselines import CPLST, BlankMeansNo, FastTag, RidgePerLabel
@@ -18,13 +19,15 @@ from mlcore.incomplete.ildlr import ILDLR
 from mlcore.incomplete.mlrgl import MLRGL
 from mlcore.runtime.settings import Settings
 
-RANKED = "All cells are ranked together by score; 1 means that those which are on come first. It needs no cut."
+RANKED = "All cells are ranked together by score; 1 means that those which are on come first. It needs no threshold."
 METRICS = {
-    "micro_f1": Metric("Micro-F1, new rows", FLAT_METRICS["micro_f1"].about),
-    "macro_f1": Metric("Macro-F1, new rows", FLAT_METRICS["macro_f1"].about),
+    **{
+        key: replace(FLAT_METRICS[key], title=f"{FLAT_METRICS[key].title}, new rows")
+        for key in dict.fromkeys(("micro_f1", "macro_f1", *GOALS))
+    },
     "new_ap": Metric("Average precision, new rows", RANKED),
     "hidden_ap": Metric("Average precision, hidden cells", RANKED),
-    "hidden_f1": Metric("Micro-F1, hidden cells", "F1 of the hidden cells, at a cut learned from known ones."),
+    "hidden_f1": Metric("Micro-F1, hidden cells", "F1 of the hidden cells, at a threshold learned from known ones."),
 }
 NO_MASK = Mask(kind="none")
 PAPER_MASKS = {"complete": NO_MASK} | {f"k = {k}": Mask(kind="paper", k=k) for k in (1, 2, 3)}
@@ -34,6 +37,7 @@ class Masking(Settings):
     """What a baseline depends on."""
 
     mask: Mask
+    goal: Goal
 
 
 class IldlrOptions(Masking):
@@ -42,17 +46,16 @@ class IldlrOptions(Masking):
 
 def _training(options: Masking, problem: Problem, rows: np.ndarray) -> TrainingRows:
     shown = Labels.of(masked(problem, rows, options.mask).shown, problem.dataset.labels.names)
-    return replace(training_rows(problem, rows), labels=shown)
+    return replace(training_rows(problem, rows, words_only=True), labels=shown)
 
 
 def _score(trial: Trial) -> dict[str, float]:
-    problem, (train, test), model = trial.problem, trial.split, trial.fitted.model
-    labels, truth = masked(problem, train, trial.method.settings.mask), problem.Y(test)
-    X = trial.fitted.prepare.transform(problem.dataset.feature_rows(train))
-    flat = flat_scores(truth, trial.on)
+    """Hidden cells too are those of the test rows. In the training rows, all folds would score the same cells."""
+    problem, test, model = trial.problem, trial.split[1], trial.fitted.model
+    labels, truth = masked(problem, test, trial.method.settings.mask), problem.Y(test)
+    X = trial.fitted.prepare.transform(problem.dataset.feature_rows(test))
     return {
-        "micro_f1": flat["micro_f1"],
-        "macro_f1": flat["macro_f1"],
+        **flat_scores(truth, trial.on),
         "new_ap": pooled_average_precision(truth, trial.probabilities),
         **recovery_scores(labels, labels.recover(model, X), model),
     }
@@ -67,11 +70,11 @@ def recovery_scores(labels: Masked, scores: np.ndarray, model: Completer) -> dic
 
 
 def _ildlr(options: IldlrOptions, problem: Problem, _: np.ndarray) -> ILDLR:
-    return ILDLR(**options.priors.model_dump(exclude_none=True), random_state=problem.seed)
+    return ILDLR(**options.priors.model_dump(exclude_none=True), random_state=problem.seed, goal=options.goal)
 
 
 def _ildlr_options(analysis: Analysis) -> IldlrOptions:
-    return IldlrOptions(mask=analysis.incomplete.mask, priors=analysis.incomplete.priors)
+    return IldlrOptions(mask=analysis.incomplete.mask, goal=analysis.goal, priors=analysis.incomplete.priors)
 
 
 def _baseline(key: str, title: str, estimator: Callable[..., Completer]) -> Method:
@@ -79,15 +82,15 @@ def _baseline(key: str, title: str, estimator: Callable[..., Completer]) -> Meth
         FAMILY,
         key,
         title,
-        build=lambda _, problem, rows: estimator(random_state=problem.seed),
-        settings_of=lambda analysis: Masking(mask=analysis.incomplete.mask),
+        build=lambda options, problem, _: estimator(random_state=problem.seed, goal=options.goal),
+        settings_of=lambda analysis: Masking(mask=analysis.incomplete.mask, goal=analysis.goal),
         model_name=None,
     )
 
 
-def method_under(key: str, mask: Mask = NO_MASK, priors: Priors | None = None) -> Method:
+def method_under(key: str, mask: Mask = NO_MASK, priors: Priors | None = None, goal: Goal = "micro_f1") -> Method:
     """One of METHODS, trained under a mask."""
-    return BY_KEY[key].under(Analysis(incomplete=IncompleteSettings(mask=mask, priors=priors or Priors())))
+    return BY_KEY[key].under(Analysis(goal=goal, incomplete=IncompleteSettings(mask=mask, priors=priors or Priors())))
 
 
 FAMILY = Family("incomplete", "Incomplete labels", METRICS, flat_problem, _training, _score)

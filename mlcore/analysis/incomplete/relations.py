@@ -1,28 +1,30 @@
-"""What ILDLR learned: direct label relations beside plain correlation, and how its objective fell."""
+"""What ILDLR learned: direct label relations beside plain correlation."""
 
 from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
 from mlcore.analysis.incomplete.recovery import Recovery
 from mlcore.chains.cooccurrence import cooccurrence
-from mlcore.runtime.phrases import counted, quoted
 
 MOST_LABELS = 24
 
 
 @dataclass(frozen=True)
-class Relations:
-    """Two graphs on the same labels, related ones next to each other. Edges have a "weight"; nodes a "size"."""
+class LabelLinks:
+    """Two graphs on the same labels, related ones next to each other. Edges have a "weight"; nodes a "size".
+
+    least: the weakest link that they hold. labels: how many there are in all.
+    """
 
     direct: nx.Graph
     together: nx.Graph
-    finding: str
+    least: float
+    labels: int
 
 
-def relations(recovery: Recovery, least: float, label: str | None = None) -> Relations:
+def relations(recovery: Recovery, least: float, label: str | None = None) -> LabelLinks:
     """The links at least this strong. Of many labels it shows `label` and the most strongly linked."""
     names, shown = recovery.label_names, recovery.labels.shown
     direct, together = recovery.model.partial_correlations(), cooccurrence(shown, "phi")
@@ -38,34 +40,8 @@ def relations(recovery: Recovery, least: float, label: str | None = None) -> Rel
         nx.set_node_attributes(linked, dict(zip(names[kept], positives[kept].tolist(), strict=True)), "size")
         return linked
 
-    graphs = graph(direct), graph(together)
-    among = f"Among the {len(kept)} most strongly linked labels, " if len(kept) < len(names) else ""
-    return Relations(*graphs, among + _finding(*graphs, least))
-
-
-def convergence(recovery: Recovery) -> tuple[pd.DataFrame, str]:
-    """The objective after each round, and a sentence about it."""
-    model = recovery.model
-    history = model.objective_history_
-    table = pd.DataFrame({"J": history}, index=np.arange(1, len(history) + 1))
-    rounds, step = counted(len(history), "round"), f"{model.tol:g} per known cell"
-    ending = f"once the relations gained less than {step}" if model.converged_ else "before it had converged"
-    return table, f"From the tuned start, the fit ran for {rounds} and stopped {ending}."
+    return LabelLinks(graph(direct), graph(together), least, len(names))
 
 
 def _one_end_of_each(forest: nx.Graph) -> list[int]:
     return [min(sorted(tree), key=forest.degree) for tree in nx.connected_components(forest)]
-
-
-def _finding(direct: nx.Graph, together: nx.Graph, least: float) -> str:
-    explained = [edge for edge in together.edges(data="weight") if not direct.has_edge(*edge[:2])]
-    finding = (
-        f"{counted(len(together.edges), 'pair')} of labels correlate by {least:.2f} or more. For {len(explained):,} of "
-        "them the link is weaker than that once the features and the other labels are taken into account."
-    )
-    if not together.edges:
-        finding = f"No two labels correlate by {least:.2f} or more."
-    if direct.edges:
-        first, second, weight = max(direct.edges(data="weight"), key=lambda edge: abs(edge[2]))
-        finding += f" The strongest direct link is between {quoted(first)} and {quoted(second)} ({weight:+.2f})."
-    return finding

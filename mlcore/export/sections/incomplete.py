@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from mlcore.analysis import held_back
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.incomplete import recovery
-from mlcore.analysis.incomplete.comparison import compare
-from mlcore.analysis.incomplete.methods import METRICS
-from mlcore.analysis.incomplete.relations import convergence, relations
-from mlcore.analysis.incomplete.review import ASSUMPTIONS, KINDS, review, with_decisions
-from mlcore.analysis.problem import Problem, flat_problem
+from mlcore.analysis.incomplete import findings
+from mlcore.analysis.incomplete.cells import window
+from mlcore.analysis.incomplete.comparison import compare, confirm
+from mlcore.analysis.incomplete.methods import METRICS, TITLES
+from mlcore.analysis.incomplete.recovery import recover
+from mlcore.analysis.incomplete.relations import relations
+from mlcore.analysis.problem import flat_problem
 from mlcore.data.dataset import Dataset
 from mlcore.export.section import Section
 from mlcore.figures.incomplete import results
@@ -17,41 +19,31 @@ from mlcore.runtime.progress import step
 
 
 def sections(dataset: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
-    """The label matrix and the review list show individual rows, so they appear only if `rows`."""
+    """The label matrix shows individual rows, so it appears only if `rows`."""
     problem, settings = flat_problem(dataset, analysis), analysis.incomplete
     if not dataset.features.shape[1]:
         return []
-    with step(0, 0.1):
-        found = recovery.recover(problem, settings.mask, settings.priors)
-    with step(0.1, 0.7):
-        compared = compare(problem, settings.mask, settings.priors, settings.baselines)
-    matrix = three_ways(recovery.window(found, settings.first_row, analysis.label)) if rows else None
+    setup = settings.mask, settings.priors, settings.baselines, analysis.goal
+    with step(0, 0.15):
+        found = recover(problem, settings.mask, settings.priors)
+    with step(0.15, 0.9):
+        compared = compare(problem, *setup)
+    matrix = three_ways(window(found, settings.first_row, analysis.label)) if rows else None
     links = relations(found, settings.min_strength, analysis.label)
-    history, settled = convergence(found)
-    every_metric = compared.means.rename(columns=lambda metric: METRICS[metric].title)
-    new_rows = replace(results.comparison_chart(compared, "micro_f1"), table=every_metric)
+    every_metric = compared.means.rename(index=TITLES, columns=lambda metric: METRICS[metric].title)
+    new_rows = replace(results.comparison_chart(compared, analysis.goal), table=every_metric)
     hidden = results.comparison_chart(compared, "hidden_ap") if compared.means["hidden_ap"].notna().any() else None
-    with step(0.7, 1):
-        reviewed = _review_sections(problem, analysis) if rows else []
-    return [
-        Section("Missing labels", f"{found.finding} {found.caveat}".strip(), matrix),
-        Section("Recovering hidden cells", compared.hidden_cells, hidden),
-        Section("New rows after masking", compared.new_rows, new_rows),
-        Section("Direct label relations", links.finding, results.relation_charts(links)[0]),
-        Section("Convergence of ILDLR", settled, results.convergence_chart(history, settled)),
-        *reviewed,
-    ]
-
-
-def _review_sections(problem: Problem, analysis: Analysis) -> list[Section]:
-    settings = analysis.incomplete
-    found = review(problem, settings.priors)
-    return [
+    parts = [
         Section(
-            title,
-            f"{found.findings[kind]} {ASSUMPTIONS[kind]}",
-            results.review_chart(with_decisions(found.lists[kind], settings.accepted, settings.rejected), title),
-        )
-        for kind, title in KINDS.items()
-        if len(found.lists[kind])
+            "Missing labels", f"{findings.ABOUT} {findings.recovered(found)} {findings.caveat(found)}".strip(), matrix
+        ),
+        Section("Recovering hidden cells", findings.contest(compared.hidden_cells), hidden),
+        Section("New rows after masking", findings.contest(compared.new_rows), new_rows),
+        Section("Direct label relations", findings.links(links), results.relation_charts(links)[0]),
+        Section("Convergence of ILDLR", findings.convergence(found), results.convergence_chart(found)),
     ]
+    if held_back.was_used(analysis, problem, "incomplete", *setup):
+        with step(0.9, 1):
+            verdicts = [*map(findings.contest, confirm(problem, *setup)), held_back.uses_in_words(analysis)]
+        parts.append(Section("ILDLR on the held-back rows", " ".join(verdicts)))
+    return parts

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlcore.analysis.incomplete.recovery import Window
+from mlcore.analysis.incomplete.cells import Window
 from mlcore.analysis.incomplete.settings import Cell
 from mlcore.figures.style import (
     GOLD,
@@ -14,22 +14,22 @@ from mlcore.figures.style import (
     MISTAKE,
     OFF,
     ON,
-    UNDRAWN,
     UNKNOWN,
     Chart,
     figure,
     safe,
-    short,
+    short_names,
     tint,
 )
+from mlcore.runtime.phrases import counted
 
 PANELS = ("True", "Masked", "Recovered")
 GROUNDS = (OFF.colour, UNKNOWN.colour, tint(INFERRED.colour, 0.22))
-WORDS = {1: "on", 0: "off"}
+ROW_CHARACTERS = 22
 
 
 def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) -> Chart:
-    """Labels run down and rows across. A click gives [panel, row, label] positions as its customdata."""
+    """Labels run down and rows across. `clicked_cell` says what a click on it means."""
     truth, shown, recovered, inferred = (
         table.to_numpy().T for table in (window.truth, window.shown, window.recovered, window.inferred)
     )
@@ -45,13 +45,18 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
     def marks(name: str, colour: str, symbol: str, *where: Any, size: int = 9) -> dict[str, Any]:
         y, x = np.nonzero(side_by_side(*where))
         marker = {"color": colour, "symbol": symbol, "size": size}
-        steady = {"hoverinfo": "skip", "unselected": {"marker": {"opacity": 1}}}
-        return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **steady}
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": x,
+            "y": y,
+            "marker": marker,
+            "hoverinfo": "skip",
+        }
 
     ground = side_by_side(np.isnan(truth), shown != truth, 2 * inferred, gap=np.nan)
     said, wrong = inferred & (recovered == 1), inferred & (recovered == 1 - truth)
-    y, x = np.nonzero(~np.isnan(ground))
-    cells = np.column_stack([x // stride, x % stride, y]).tolist()
     traces = [
         {
             "type": "heatmap",
@@ -62,24 +67,16 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
             "showscale": False,
             "xgap": 2,
             "ygap": 2,
-            "hoverinfo": "skip",
+            "hovertext": side_by_side(*_hovers(window), gap=np.array("", object)),
+            "hoverinfo": "text",
+            "hoverongaps": False,
+            "meta": {"clickable": True},
         },
         marks(ON.name, ON.colour, ON.symbol, truth == 1, shown == 1, (shown == 1) & ~inferred),
         marks(UNKNOWN.name, GOLD, UNKNOWN.symbol, np.isnan(truth), np.isnan(shown), size=6),
         marks("inferred on", INFERRED.colour, INFERRED.symbol, False, False, said & ~wrong),
         marks("false alarm", MISTAKE.colour, MISTAKE.symbol, False, False, said & wrong),
         marks("missed", MISTAKE.colour, "circle-open", False, False, ~said & wrong),
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": x,
-            "y": y,
-            "customdata": cells,
-            "hovertext": _hovers(window, cells),
-            "hoverinfo": "text",
-            "marker": UNDRAWN,
-            "showlegend": False,
-        },
     ]
     height = max(19 * len(labels), 130) + 160
     starts = stride * np.arange(panels)
@@ -89,7 +86,7 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
         height,
         xaxis={
             "tickvals": (starts[:, None] + np.arange(len(rows))).ravel(),
-            "ticktext": [short(name, 16) for name in rows] * panels,
+            "ticktext": [safe(_start(title)) for title in window.titles.values()] * panels,
             "tickangle": -90,
             "tickfont": {"size": 10},
             "range": [-0.6, ground.shape[1] - 0.4],
@@ -97,7 +94,7 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
         },
         yaxis={
             "tickvals": np.arange(len(labels)),
-            "ticktext": [short(name) for name in labels],
+            "ticktext": short_names(labels),
             "range": [len(labels) - 0.4, -0.6],
             **fixed,
         },
@@ -109,27 +106,38 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
         shapes=_outlines(starts + rows.get_loc(selected[0]), labels.get_loc(selected[1])) if selected else [],
         legend={"orientation": "h", "x": 0, "y": 1 + 26 / (height - 150), "yanchor": "bottom", "itemclick": False},
         margin={"l": 10, "r": 10, "t": 56, "b": 10},
-        hoverdistance=-1,
+        meta={"least_width": 150 + 12 * ground.shape[1]},
     )
     alt = (
-        f"{len(labels)} labels of {len(rows)} rows as they are, as masked and as recovered. Of {inferred.sum()} "
-        f"inferred cells, {(said & wrong).sum()} are false alarms and {(~said & wrong).sum()} are missed."
+        f"{counted(len(labels), 'label')} of {counted(len(rows), 'row')} as they are, as masked and as recovered. "
+        f"Inferred cells: {inferred.sum()}; false alarms: {(said & wrong).sum()}; missed: {(~said & wrong).sum()}."
     )
     tables = (window.truth, window.shown, window.recovered, window.scores.where(window.inferred))
     return Chart(drawn, alt, pd.concat([table.stack() for table in tables], axis=1, keys=[*PANELS, "Score"]))
 
 
-def _hovers(window: Window, cells: list[list[int]]) -> list[str]:
-    panels = [table.to_numpy() for table in (window.truth, window.shown, window.recovered)]
-    scores, inferred = window.scores.to_numpy(), window.inferred.to_numpy()
-    rows, labels = ([safe(name) for name in names] for names in window.truth.axes)
-    texts = []
-    for panel, i, j in cells:
-        value = WORDS.get(panels[panel][i, j], "unknown")
-        if panel == 2 and inferred[i, j]:
-            value = f"inferred {value}, score {scores[i, j]:.2f}; truly {WORDS.get(panels[0][i, j], 'unknown')}"
-        texts.append(f"{rows[i]}<br>{labels[j]}<br>{value}")
-    return texts
+def clicked_cell(window: Window, line: int, column: int) -> tuple[str, Cell]:
+    """The panel and the cell at a place in the chart."""
+    panel, row = divmod(column, len(window.truth) + 1)
+    return PANELS[panel], (window.truth.index[row], window.truth.columns[line])
+
+
+def _hovers(window: Window) -> list[np.ndarray]:
+    """Labels × rows of text, for each panel."""
+    truth, shown, recovered = (
+        np.select([table == 1, table == 0], ["on", "off"], "unknown").astype(object)
+        for table in (window.truth, window.shown, window.recovered)
+    )
+    scores = np.char.mod("%.2f", window.scores.to_numpy()).astype(object)
+    recovered = np.where(window.inferred, "inferred " + recovered + ", score " + scores + "; truly " + truth, recovered)
+    names = np.array(
+        [[f"{safe(row)}<br>{safe(label)}<br>" for label in window.truth] for row in window.titles.values()], object
+    )
+    return [(names + values).T for values in (truth, shown, recovered)]
+
+
+def _start(title: str) -> str:
+    return title if len(title) <= ROW_CHARACTERS else f"{title[: ROW_CHARACTERS - 1]}…"
 
 
 def _outlines(columns: np.ndarray, row: int) -> list[dict[str, Any]]:

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from mlcore.analysis.incomplete.recovery import WINDOW_ROWS, Window, last_window
-from mlcore.analysis.incomplete.settings import Cell, Priors
+from mlcore.analysis.incomplete.cells import WINDOW_ROWS, Window, last_window
+from mlcore.analysis.incomplete.settings import Cell, Mask, Priors
 from mlcore.analysis.problem import Problem
 from mlcore.runtime.phrases import counted
 from mlcore.ui import state, text, widgets
@@ -18,39 +18,34 @@ MASKS = {
     "none": "Only cells that I click",
 }
 PRIORS = {
-    "lambda0": "λ0: precision of the label noise",
-    "lambda1": "λ1: floor under label variances",
-    "lambda2": "λ2: sparsity of label relations",
-    "beta1": "β1: room for feature weights",
-    "beta2": "β2: sparsity of shared weights",
-    "kinship": "Kinship: related labels share weights",
+    "lambda0": "Trust in the recorded labels (λ0)",
+    "lambda1": "Least variance of a label (λ1)",
+    "lambda2": "Penalty on links between labels (λ2)",
+    "beta1": "Allowed size of the feature weights (β1)",
+    "beta2": "Penalty on links between labels' weights (β2)",
+    "kinship": "How far related labels share weights (kinship)",
 }
 
 
 def draw(problem: Problem) -> None:
     settings = state.analysis().incomplete
     mask, last = settings.mask, last_window(len(problem.live))
-    kind, amount, rows, more = st.columns([3, 3, 2, 3], vertical_alignment="bottom", gap="medium")
-    with kind:
-        widgets.choose("Hide", "incomplete.mask.kind", MASKS)
-    with amount:
-        if mask.kind == "paper":
-            about = "Each row keeps half its labels: k that are on, and otherwise ones that are off."
-            widgets.segments(
-                "Positives kept per row", "incomplete.mask.k", {k: f"k = {k}" for k in (1, 2, 3)}, help=about
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        widgets.choose("Hide", "incomplete.mask.kind", MASKS, width=215)
+        with st.container(width=190):
+            _amount(mask)
+        first = widgets.bound("incomplete.first_row", min(settings.first_row, last))
+        st.number_input("First row in view", 1, last, step=WINDOW_ROWS, width=130, **first)
+        with st.popover("More", icon=":material/tune:"):
+            unhide = (
+                f"Unhide the {counted(len(mask.cells), 'cell')} that you clicked"
+                if mask.cells
+                else "Unhide clicked cells"
             )
-        elif mask.kind != "none":
-            share = widgets.bound("incomplete.mask.share", round(100 * mask.share), lambda percent: percent / 100)
-            st.slider("Share hidden", 0, 90, step=5, format="%d%%", **share)
-    first = widgets.bound("incomplete.first_row", min(settings.first_row, last))
-    rows.number_input("First row in view", 1, last, step=WINDOW_ROWS, **first)
-    with more, st.container(horizontal=True, gap="small"):
-        _priors(settings.priors)
-        if mask.cells:
-            unhide = f"Unhide {len(mask.cells):,}"
             st.button(
-                unhide, help="Cells that you hid by hand.", on_click=state.change, args=("incomplete.mask.cells", ())
+                unhide, key="unhide", disabled=not mask.cells, on_click=state.change, args=("incomplete.mask.cells", ())
             )
+            _priors(settings.priors)
 
 
 def hint(problem: Problem, window: Window) -> str:
@@ -64,8 +59,7 @@ def hint(problem: Problem, window: Window) -> str:
 
 
 def select(cell: Cell) -> None:
-    state.change("incomplete.row", cell[0])
-    state.change("label", cell[1])
+    state.update("", lambda analysis: analysis.changed("incomplete.row", cell[0]).replace(label=cell[1]))
 
 
 def by_hand(cell: Cell) -> bool:
@@ -78,17 +72,25 @@ def can_toggle(window: Window, cell: Cell) -> bool:
 
 
 def toggle(cell: Cell) -> None:
+    def toggled(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+        return tuple(other for other in cells if other != cell) if cell in cells else (*cells, cell)
+
     select(cell)
-    cells = state.analysis().incomplete.mask.cells
-    state.change(
-        "incomplete.mask.cells", [other for other in cells if other != cell] if by_hand(cell) else (*cells, cell)
-    )
+    state.update("incomplete.mask.cells", toggled)
+
+
+def _amount(mask: Mask) -> None:
+    if mask.kind == "paper":
+        about = "Each row keeps half its labels: k that are on, and otherwise ones that are off."
+        widgets.segments("Positives kept (k)", "incomplete.mask.k", {k: str(k) for k in (1, 2, 3)}, help=about)
+    else:
+        share = widgets.bound("incomplete.mask.share", round(100 * mask.share), lambda percent: percent / 100)
+        st.slider("Share hidden", 0, 90, step=5, format="%d%%", disabled=mask.kind == "none", **share)
 
 
 def _priors(priors: Priors) -> None:
-    with st.popover("Priors" if priors == Priors() else "Priors (changed)", icon=":material/tune:"):
-        text.caption("An empty box is tuned or takes its default. The values in use are under “What ILDLR learned”.")
-        for name, title in PRIORS.items():
-            bound = widgets.bound(f"incomplete.priors.{name}")
-            st.number_input(title, value=None, step=0.01, format="%g", placeholder="automatic", **bound)
-        st.button("Reset", disabled=priors == Priors(), on_click=state.change, args=("incomplete.priors", Priors()))
+    text.caption("ILDLR's priors. An empty box is tuned or takes its default; see “What ILDLR learned”.")
+    for name, title in PRIORS.items():
+        bound = widgets.bound(f"incomplete.priors.{name}")
+        st.number_input(title, value=None, step=0.01, format="%g", placeholder="automatic", **bound)
+    st.button("Reset", disabled=priors == Priors(), on_click=state.change, args=("incomplete.priors", Priors()))

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mlcore.analysis.incomplete import lesson
+from mlcore.analysis.incomplete import findings, lesson
+from mlcore.analysis.incomplete.cells import cell_score, window
 from mlcore.analysis.incomplete.comparison import compare
-from mlcore.analysis.incomplete.recovery import reasons, window
 from mlcore.analysis.incomplete.relations import relations
 from mlcore.analysis.incomplete.settings import Mask, Priors
 from mlcore.analysis.lessons import days
@@ -12,20 +12,21 @@ from mlcore.figures.basic import bars
 from mlcore.figures.incomplete import results
 from mlcore.figures.incomplete.matrix import three_ways
 from mlcore.figures.style import BLUE, GREY, ORANGE
-from mlcore.runtime.phrases import quoted
+from mlcore.runtime.phrases import counted, quoted
 from mlcore.samples.planted import PULL, TRUE_ORDER
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.lessons import frame
 
 MASK = Mask()
 NEAR, LEAST_LINK = 0.05, 0.15
+LINKS, PULLS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4), (0.0, 0.15, 0.3, 0.45, 0.6)
 
 
 def not_a_no() -> None:
     left, right = frame.columns()
     if not (found := jobs.compute("Hiding labels", lesson.recovered, days(), patience=2)):
         return
-    rates, finding = lesson.believed_rates(days(), MASK.share)
+    rates = lesson.believed_rates(days(), MASK.share)
     with left:
         text.plain(
             f"On {len(found.row_names)} made-up working days, {' → '.join(TRUE_ORDER)}. Nobody wrote down "
@@ -36,15 +37,18 @@ def not_a_no() -> None:
         why = "Every hidden yes was taught to it as a no, so it learns that yes is rarer than it is."
         revealed = frame.guess("How many of the blanks will that model turn on?", options, answer, why)
         if revealed:
-            share = st.slider("Share hidden", 10, 90, 50, 10, "%d%%", key="blank-share", persist_state="session")
+            share = st.slider(
+                "Share hidden", 10, 90, step=10, format="%d%%", **frame.control("blank-share", 50, range(10, 91, 10))
+            )
             found = lesson.recovered(days(), share / 100)
-            rates, finding = lesson.believed_rates(days(), share / 100)
+            rates = lesson.believed_rates(days(), share / 100)
             text.caption(
-                "Both are ridge models that say yes above a half. When blanks fall at random, a lower cut repairs much "
-                "of the harm, but only if you know which cells were blank."
+                "Both are ridge models that say yes above a half. When blanks fall at random, a lower threshold "
+                "repairs much of the harm, but only if you know which cells were blank."
             )
     with right:
         if revealed:
+            finding = findings.believed_rates(*rates)
             text.finding(finding)
             charts.show(bars(rates, "Share of hidden cells on", finding, [GREY, BLUE, ORANGE], ".0%"), "blank-rates")
         else:
@@ -60,9 +64,8 @@ def tells_on_another() -> None:
     with left:
         facts = ", ".join(f"{label} is {'on' if value else 'off'}" for label, value in known.items())
         text.plain(
-            f"On {cell[0]}, {quoted(cell[1])} is blank, but we know that {facts}. ILDLR, a method for "
-            "incomplete labels, starts from the features, then asks how far each known label differs from what the "
-            "features led it to expect."
+            f"On {cell[0]}, {quoted(cell[1])} is blank, but we know that {facts}. {findings.ABOUT} "
+            "It asks how far each known label differs from what the features led it to expect."
         )
         visible = []
         if frame.guess("Which known label says most?", list(known.index), lesson.loudest_label(found, cell)):
@@ -71,15 +74,13 @@ def tells_on_another() -> None:
                 "Let it see these labels",
                 names,
                 selection_mode="multi",
-                default=names,
-                key="told",
-                persist_state="session",
                 wrap=True,
+                **frame.control("told", tuple(names), names),
             )
     with right:
-        parts = reasons(lesson.knowing_only(found, visible), cell)
-        text.finding(parts.finding)
-        charts.show(results.reasons_chart(parts), "told")
+        parts = cell_score(lesson.knowing_only(found, visible), cell)
+        text.finding(findings.cell(parts))
+        charts.show(results.parts_chart(parts), "told")
 
 
 def direct_or_not() -> None:
@@ -95,13 +96,13 @@ def direct_or_not() -> None:
         answer = "Yes" if links.direct.has_edge(first, last) else "No"
         revealed = frame.guess(f"Does it link {quoted(first)} to {quoted(last)}?", ("Yes", "No"), answer, why)
         if revealed:
-            least = st.slider(
-                "Weakest link shown", 0.05, 0.4, LEAST_LINK, 0.05, key="least-link", persist_state="session"
-            )
+            least = st.select_slider("Weakest link shown", LINKS, **frame.control("least-link", LEAST_LINK, LINKS))
             links = relations(found, least)
     with right:
         text.finding(
-            links.finding if revealed else f"By plain correlation, {len(links.together.edges)} pairs are linked."
+            findings.links(links)
+            if revealed
+            else f"Plain correlation links {counted(len(links.together.edges), 'pair')}."
         )
         direct, together = results.relation_charts(links)
         shown = {"Plain co-occurrence": together} | ({"Direct relations": direct} if revealed else {})
@@ -113,26 +114,28 @@ def direct_or_not() -> None:
 
 def where_it_pays() -> None:
     left, right = frame.columns()
-    if not (found := jobs.compute("Comparing", compare, days(), MASK, Priors(), ("br",), patience=2)):
+    if not (found := jobs.compute("Comparing", compare, days(), MASK, Priors(), ("br",), "micro_f1", patience=2)):
         return
     with left:
         text.plain(
             "BR (binary relevance) is lesson 1's separate models: it predicts each label from the features alone. "
             "ILDLR can fill the blanks of a partly labelled day, or label a new day of which nothing is known."
         )
-        gains = (found.means.loc["ILDLR"] - found.means.loc["BR"])[["hidden_ap", "new_ap"]]
+        gains = (found.means.loc["ildlr"] - found.means.loc["br"])[["hidden_ap", "new_ap"]]
         options = ("Filling blanks", "Labelling new days")
         revealed = frame.guess("Where does ILDLR gain more over BR?", options, options[gains.argmax()])
         if revealed:
             about = "How hard each label pulls the next"
-            pull = st.slider(about, 0.0, 0.6, PULL, 0.15, key="blank-pull", persist_state="session")
-            found = jobs.compute("Changing the pull", compare, days(pull), MASK, Priors(), ("br",), patience=2)
+            pull = st.select_slider(about, PULLS, **frame.control("blank-pull", PULL, PULLS))
+            found = jobs.compute(
+                "Changing the pull", compare, days(pull), MASK, Priors(), ("br",), "micro_f1", patience=2
+            )
             text.caption("A new day has no label to tell on another. With no pull, no label has anything to tell.")
     with right:
         if found and revealed:
-            for finding, metric in ((found.hidden_cells, "hidden_ap"), (found.new_rows, "micro_f1")):
-                text.finding(finding)
-                charts.show(results.comparison_chart(found, metric), f"pays-{metric}")
+            for contest in (found.hidden_cells, found.new_rows):
+                text.finding(findings.contest(contest))
+                charts.show(results.comparison_chart(found, contest.metric), f"pays-{contest.metric}")
         elif found:
             text.finding("ILDLR has filled the blanks of these days.")
             charts.show(three_ways(window(lesson.recovered(days()), 1, size=8)), "filled-days")

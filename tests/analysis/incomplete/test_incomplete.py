@@ -1,23 +1,24 @@
-"""Masks on a problem, the comparison, the review list and the report."""
+"""Masks on a problem, the recovery, the comparison and the report."""
 
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
 from mlcore.analysis.analysis import Analysis
-from mlcore.analysis.incomplete import recovery
-from mlcore.analysis.incomplete.comparison import compare, sweep, swept
+from mlcore.analysis.incomplete import cells, findings, recovery
+from mlcore.analysis.incomplete.comparison import compare, confirm, sweep, swept
 from mlcore.analysis.incomplete.masking import masked
 from mlcore.analysis.incomplete.methods import PAPER, TITLES, method_under
-from mlcore.analysis.incomplete.relations import relations
-from mlcore.analysis.incomplete.review import calibrated, completed_table, review
+from mlcore.analysis.incomplete.relations import LabelLinks, relations
 from mlcore.analysis.incomplete.settings import Mask, Priors
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError
+from mlcore.data.kinds import ColumnKind
 from mlcore.data.labels import Labels
 from mlcore.export.sections.incomplete import sections
 from mlcore.figures.incomplete.matrix import three_ways
@@ -67,14 +68,16 @@ def test_cells_are_hidden_by_name_and_stale_names_are_passed_over():
 def test_the_finding_and_the_chart_tell_what_was_recovered(kind):
     found = recovery.recover(GAPPY, Mask(kind=kind), Priors())
     truth, scores = found.labels.truth[found.labels.scored], found.scores[found.labels.scored]
-    assert f"average precision is {average_precision_score(truth, scores):.3f}" in found.finding
-    window = recovery.window(found, 10**6)
+    hits = (found.model.turn_on(found.scores)[found.labels.scored] * truth).sum()
+    assert f"finds {hits:.0f} of the {truth.sum():.0f} hidden cells that are on" in findings.recovered(found)
+    assert f"average precision is {average_precision_score(truth, scores):.3f}" in findings.recovered(found)
+    window = cells.window(found, 10**6)
     assert window.truth.index[-1] == found.row_names[-1]
     marks = {trace.name: len(trace.x) for trace in three_ways(window).figure.data if trace.name}
     assert marks.get("false alarm", 0) == ((window.recovered == 1) & (window.truth == 0)).sum(axis=None)
     assert marks.get("missed", 0) == ((window.recovered == 0) & (window.truth == 1)).sum(axis=None)
     cell = window.telling_cell()
-    assert recovery.reasons(found, cell).parts.sum().clip(0, 1) == pytest.approx(window.scores.loc[cell], abs=1e-4)
+    assert findings.cell_parts(cells.cell_score(found, cell)).sum() == pytest.approx(window.scores.loc[cell], abs=1e-4)
 
 
 def test_direct_relations_are_the_planted_chain():
@@ -85,14 +88,16 @@ def test_direct_relations_are_the_planted_chain():
 
 
 def test_the_comparison_keeps_its_two_questions_apart():
-    found = compare(FULL, Mask(), Priors(), ("br",))
-    assert found.hidden_cells.startswith("ILDLR is better than BR")
-    assert found.new_rows.startswith("No clear difference")
-    assert "nothing to recover" in compare(FULL, Mask(kind="none"), Priors(), ()).hidden_cells
+    found = compare(FULL, Mask(), Priors(), ("br",), "micro_f1")
+    assert "ILDLR is better than BR" in findings.contest(found.hidden_cells)
+    assert "No clear difference" in findings.contest(found.new_rows)
+    assert "nothing to recover" in findings.contest(
+        compare(FULL, Mask(kind="none"), Priors(), (), "micro_f1").hidden_cells
+    )
 
 
 def test_recovery_falls_as_more_is_hidden():
-    curve = sweep(FULL, swept(Mask(share=0.2)), Priors(), ()).means["hidden_ap", "ILDLR"]
+    curve = sweep(FULL, swept(Mask(share=0.2)), Priors(), (), "micro_f1").means["hidden_ap", "ildlr"]
     assert curve[0.1] > curve[0.5] > curve[0.9]
 
 
@@ -102,46 +107,6 @@ def test_the_papers_preset_has_each_method_under_each_mask():
         ("none", 1),
         *(("paper", k) for k in (1, 2, 3)),
     }
-
-
-def test_the_review_finds_forgotten_ones_and_blanks_that_are_on():
-    forgotten = (Y == 1) & (np.random.default_rng(0).random(Y.shape) < 0.1)
-    found = review(problem_of(np.where(forgotten, 0, Y)), Priors())
-    for kind, least in (("blanks", 0.9), ("zeros", 0.6)):
-        head = found.lists[kind].head(25)
-        assert TRUTH[head["Row"].str[5:].astype(int), head["Label"].map(NAMES.index)].mean() > least
-        assert head["Probability"].is_monotonic_decreasing and head["Why"].str.contains("is on").any()
-
-
-def test_blanks_are_on_about_as_often_as_the_review_says():
-    said, truth = review(GAPPY, Priors()).probability[np.isnan(Y)], TRUTH[np.isnan(Y)]
-    for band in (said < 0.2, (said >= 0.2) & (said < 0.7), said >= 0.7):
-        assert said[band].mean() == pytest.approx(truth[band].mean(), abs=0.07)
-
-
-def test_a_zero_is_scored_without_its_own_value(monkeypatch):
-    monkeypatch.setattr("mlcore.analysis.incomplete.review.assign_folds", lambda Y, *_: np.arange(len(Y)) % 5)
-    monkeypatch.setattr("mlcore.analysis.incomplete.review.calibrated", lambda scores, _: scores)
-    flipped = TRUTH.copy()
-    flipped[0, 0] = 1 - flipped[0, 0]
-    one, other = (review.__wrapped__(problem, Priors()).probability[0] for problem in (FULL, problem_of(flipped)))
-    assert one[0] == pytest.approx(other[0], abs=1e-6)
-    assert abs(one[2] - other[2]) > 0.05
-
-
-def test_calibration_recovers_a_known_curve():
-    rng = np.random.default_rng(0)
-    scores = rng.random((20_000, 5))
-    assert np.abs(calibrated(scores, (rng.random(scores.shape) < scores**3).astype(float)) - scores**3).mean() < 0.01
-
-
-def test_the_completed_table_marks_what_was_inferred_or_decided():
-    labels = TRUTH.copy()
-    labels[0] = [np.nan, np.nan, np.nan, 0, 0, 1]
-    found = replace(review(GAPPY, Priors()), probability=np.tile([0.9, 0.1, 0.9, 0.9, 0.9, 0.1], (len(X), 1)))
-    table = completed_table(problem_of(labels).dataset, found, (("item-0", "d"),), (("item-0", "c"),))
-    assert table.loc["item-0"].tolist() == [1, 0, 0, 1, 0, 1, "a", "b", "d", "c"]
-    assert np.array_equal(table[NAMES].iloc[1:].to_numpy(float), TRUTH[1:])
 
 
 @pytest.mark.parametrize("rows", [False, True])
@@ -155,22 +120,73 @@ def test_the_report_names_rows_only_if_asked(rows):
     assert any("item-" in part for part in content) == rows
 
 
-def test_unrelated_labels_are_not_said_to_help_by_luck():
-    findings = []
-    for seed in range(10):
-        noise = Labels.of(1.0 * (np.random.default_rng(seed).random((150, 5)) < 0.3), NAMES[:5])
-        problem = flat_problem(replace(planted_chain(150), labels=noise), Analysis())
-        findings.append(recovery.recover(problem, Mask(), Priors()).finding)
-    assert sum("relations help" in finding for finding in findings) <= 1
-    assert "relations help" in recovery.recover(FULL, Mask(), Priors()).finding
+def test_a_label_recorded_only_where_on_is_named_and_a_table_of_them_is_refused():
+    only_on = np.where(TRUTH == 1, 1, np.nan)
+    found = recovery.recover(problem_of(np.c_[only_on[:, :1], Y[:, 1:]]), Mask(kind="none"), Priors())
+    assert "learned as off: “a”" in findings.caveat(found)
+    with pytest.raises(DataError, match="Read the blanks as off"):
+        recovery.recover(problem_of(only_on), Mask(), Priors())
 
 
-def test_a_label_that_is_only_ever_ticked_is_not_filled_in_as_on():
-    ticks = np.where(TRUTH == 1, 1, np.nan)
-    problem = problem_of(np.c_[ticks[:, :1], Y[:, 1:]])
-    found = review(problem, Priors())
-    table = completed_table(problem.dataset, found, (), ())
-    assert table["a"].sum() == TRUTH[:, 0].sum() and table["b"].notna().all()
-    assert "never recorded as off: “a”" in found.findings["blanks"]
-    with pytest.raises(DataError, match="read blanks as off"):
-        review(problem_of(ticks), Priors())
+def test_real_relations_are_said_to_help_with_and_without_groups():
+    grouped = flat_problem(replace(FULL.dataset, groups=np.arange(len(X)) // 8), Analysis())
+    assert "relations help here" in findings.recovered(recovery.recover(FULL, Mask(), Priors()))
+    assert "relations help in new groups" in findings.recovered(recovery.recover(grouped, Mask(), Priors()))
+
+
+def test_hiding_positives_counts_only_those_as_hidden():
+    small = flat_problem(FULL.dataset.select(np.arange(90)), Analysis())
+    found = recovery.recover(small, Mask(kind="positives", share=0.1), Priors())
+    hidden = ((found.labels.truth == 1) & (found.labels.shown == 0)).sum()
+    assert 0 < hidden < 30 and f"of the {hidden} hidden cells that are on" in findings.recovered(found)
+    assert f"among {(TRUTH[:90] == 0).sum()} cells that are off" in findings.recovered(found)
+    nothing = recovery.recover(small, Mask(kind="positives", share=0), Priors())
+    assert findings.recovered(nothing).startswith("Nothing is hidden") and not findings.caveat(nothing)
+
+
+def test_a_cell_is_explained_by_the_category_that_its_row_has():
+    kind = pd.Series(np.where(TRUTH[:, 0] == 1, "Movie", "TV Show"), dtype="category")
+    dataset = replace(FULL.dataset, features=kind.to_frame("type"), kinds={"type": ColumnKind(name="category")})
+    found = recovery.recover(flat_problem(dataset, Analysis()), Mask(), Priors())
+    for row in found.problem.live[:8]:
+        parts = findings.cell_parts(cells.cell_score(found, (f"item-{row}", "a")))
+        assert [name for name in parts.index if name.startswith("type")] == [f"type = {kind[row]}"]
+        assert (parts[f"type = {kind[row]}"] > 0) == (kind[row] == "Movie")
+
+
+def test_a_first_estimate_says_what_it_is_and_shows_the_same_rows(monkeypatch):
+    monkeypatch.setattr(recovery, "ESTIMATE_ROWS", 100)
+    estimate, full = recovery.first_estimate(FULL, Mask(), Priors()), recovery.recover(FULL, Mask(), Priors())
+    assert findings.recovered(estimate).startswith("First estimate, from 100 of 320 rows")
+    assert cells.window(estimate, 200).shown.equals(cells.window(full, 200).shown)
+
+
+def test_a_cell_hidden_by_hand_shows_before_the_next_fit():
+    found = recovery.recover(FULL, Mask(kind="none"), Priors())
+    cell = found.row_names[2], "c"
+    assert cells.window(found.with_cells((cell,)), 1).inferred.stack().loc[lambda on: on].index.tolist() == [cell]
+
+
+def test_the_held_back_rows_confirm_what_the_relations_add():
+    hidden, new = confirm(FULL, Mask(), Priors(), ("br",), "hamming_loss")
+    assert hidden.difference.verdict == "better"
+    fitted = method_under("br", Mask(), goal="hamming_loss").fit(FULL, FULL.live)
+    predicted = fitted.label(FULL.dataset.feature_rows(FULL.held_back))[0]
+    assert new.theirs == pytest.approx((predicted != TRUTH[FULL.held_back]).mean())
+
+
+@pytest.mark.parametrize(
+    ("together", "direct", "says"),
+    [
+        ([], [], "No two labels correlate by 0.10 or more."),
+        (["ab"], [], "1 pair of labels correlates by 0.10 or more. Once the features and the other labels are taken"),
+        (["ab"], ["ab"], "it is still that strong. The strongest direct link is between “a” and “b” (+0.50)."),
+        (["ab", "bc"], ["ab"], "1 of them is weaker than that."),
+        (["ab", "bc"], [], "each is weaker than that."),
+    ],
+)
+def test_the_sentence_on_links_at_its_edges(together, direct, says):
+    graphs = [nx.empty_graph("abc"), nx.empty_graph("abc")]
+    for graph, edges in zip(graphs, (direct, together), strict=True):
+        graph.add_edges_from(map(tuple, edges), weight=0.5)
+    assert says in findings.links(LabelLinks(*graphs, 0.1, 3))
