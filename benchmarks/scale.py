@@ -17,7 +17,7 @@ from mlcore.analysis.chains import scoring
 from mlcore.analysis.chains.entries import BR, NCC
 from mlcore.analysis.chains.settings import Rule
 from mlcore.analysis.chains.setup import Setup
-from mlcore.analysis.method import prepared
+from mlcore.analysis.method import training_rows
 from mlcore.analysis.problem import flat_problem
 from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import assign_folds
@@ -100,7 +100,7 @@ def _on_dataset(folder: str) -> dict[str, Any]:
     problem = flat_problem(load(folder), Analysis())
     first, scores = timed(lambda: scoring.references(problem, Setup(), Rule()), most=1)
     names, train = problem.dataset.labels.names, problem.splits[0][0]
-    X, Y = prepared(problem, train)[1], problem.Y(train)
+    X, Y = training_rows(problem, train).X, problem.Y(train)
     Y = Y[:, np.ptp(Y, axis=0) > 0]
     peer = best_time(lambda: ClassifierChain(RidgeClassifier()).fit(X, Y).predict(X))
     if sparse.issparse(X) and peer < 5:
