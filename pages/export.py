@@ -1,10 +1,9 @@
-"""How do I label new rows, and hand this to someone else?"""
+"""How do I hand this to someone else?"""
 
 from mlcore.ui import page, widgets
-from mlcore.ui.export import handover, labelling
+from mlcore.ui.export import handover
 
 page.begin("export")
-labelling.show()
 widgets.tabs(
     "export",
     {

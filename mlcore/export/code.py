@@ -4,7 +4,7 @@ from pprint import pformat
 from typing import Any
 
 from mlcore.analysis.analysis import Analysis, HeldBack
-from mlcore.analysis.export.labelling import Model
+from mlcore.analysis.model.methods import Model
 from mlcore.analysis.problem import held_back_mask
 from mlcore.analysis.work import Work
 from mlcore.chains.orders import order_positions

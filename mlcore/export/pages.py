@@ -7,7 +7,7 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.work import Work
 from mlcore.data.dataset import Dataset
 from mlcore.export.section import Section
-from mlcore.export.sections import benchmark, chains, data, hierarchy, incomplete
+from mlcore.export.sections import benchmark, chains, data, hierarchy, incomplete, model
 
 # From the work, the visitor's other datasets and whether rows may be shown: the sections, and what failed.
 Sections = Callable[[Work, Mapping[str, Work], bool], tuple[list[Section], list[str]]]
@@ -89,6 +89,16 @@ _DECLARED = (
         "hierarchy",
         ReportPart("Hierarchies", _of_dataset(hierarchy.sections), expected=lambda dataset: not _is_flat(dataset)),
     ),
+    Page(
+        "model",
+        "Model",
+        "Use",
+        "model_training",
+        "How well can these labels be predicted, and where does it go wrong?",
+        "model",
+        ReportPart("Model", _of_dataset(model.sections), expected=lambda dataset: bool(dataset.features.shape[1])),
+    ),
+    Page("predict", "Predict", "Use", "new_label", "Which labels do these new rows get, and why?", "predict"),
     Page("export", "Export", "Use", "ios_share", "How do I hand this to someone else?", "export"),
     Page(
         "benchmark",

@@ -17,11 +17,12 @@ def test_work_survives_a_reload_and_travels_only_by_saved_file(page, browser, se
     table(9, seed=3).drop(columns=list(LABELS)).to_csv(tmp_path / "new.csv")
     driver.visit(page)
     driver.upload(page, tmp_path / "days.csv")
-    driver.go_to(page, "Export")
+    driver.go_to(page, "Predict")
     driver.select(page, "Model", "GCC")
+    driver.open_tab(page, "A file")
     driver.upload(page, tmp_path / "new.csv")
     page.reload()
-    expect(page.get_by_text("GCC, trained on 120 labelled rows, gives 9 rows")).to_be_visible()
+    expect(page.get_by_text("GCC labelled 9 rows")).to_be_visible()
     assert len(pd.read_csv(download(page, "CSV", tmp_path / "labels.csv"))) == 9
     token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"].startswith("labelweave"))
     assert token not in page.url
@@ -30,10 +31,11 @@ def test_work_survives_a_reload_and_travels_only_by_saved_file(page, browser, se
     driver.visit(other, "/?" + page.url.partition("?")[2])
     expect(other.get_by_text("an upload that is not here")).to_be_visible()
     driver.upload(other, download(page, "Save", tmp_path / "days.labelweave"))
-    driver.go_to(other, "Export")
+    driver.go_to(other, "Predict")
     driver.upload(other, tmp_path / "new.csv")
     assert download(other, "CSV", tmp_path / "again.csv").read_bytes() == (tmp_path / "labels.csv").read_bytes()
 
+    driver.go_to(other, "Export")
     driver.open_tab(other, "Report and tables")
     other.get_by_role("button", name="Make the report").click()
     report, requests = download(other, "Report", tmp_path / "report.html"), []

@@ -23,6 +23,11 @@ def run(code):
     return names
 
 
+def named(file):
+    graph = nx.read_graphml(file)
+    return nx.relabel_nodes(graph, dict(graph.nodes(data="label")))
+
+
 def test_the_code_on_the_export_page_gives_the_chain_order_pages_numbers(tmp_path, monkeypatch):
     work = decided(upload("someone"))
     work.analysis = work.analysis.changed("export.model", "ncc").replace(tabs={"export": "Python"})
@@ -34,11 +39,11 @@ def test_the_code_on_the_export_page_gives_the_chain_order_pages_numbers(tmp_pat
     (tmp_path / "days.labelweave").write_bytes(save(work))
     monkeypatch.chdir(tmp_path)
     accuracy = run(export.code[0].value)["scores"]["accuracy"].iloc[0]
-    assert f"{accuracy:.3f}" == shown["NCC"] == export.metric[0].value
+    assert f"{accuracy:.3f}" == shown["NCC"]
     assert "day-003" not in export.code[0].value
 
 
-@pytest.mark.parametrize(("sample", "name"), [("planted_chain", "ildlr"), ("planted_tree", None)])
+@pytest.mark.parametrize(("sample", "name"), [("planted_chain", "ildlr"), ("planted_tree", "topdown-all")])
 def test_the_code_of_the_other_families_trains_the_same_model(sample, name):
     work = sample_work(sample)
     work.analysis = work.analysis.changed("evaluation.max_rows", 150).changed("evaluation.folds", 2)
@@ -66,10 +71,10 @@ def test_scikit_learn_runs_the_exported_order_as_we_do():
 def test_the_graphs_read_back():
     work = decided(upload())
     problem = flat_problem(work.dataset, work.analysis)
-    for title, order in [(None, LABELS[::-1]), ("NCC", ncc_order(work.dataset.Y, 3).names)]:
-        chain = nx.read_graphml(io.BytesIO(chain_graphml(problem, work.analysis.changed("export.order", title))))
+    for title, order in [(None, LABELS[::-1]), ("ncc", ncc_order(work.dataset.Y, 3).names)]:
+        chain = named(io.BytesIO(chain_graphml(problem, work.analysis.changed("export.order", title))))
         assert list(nx.topological_sort(chain)) == list(order)
-    graph = nx.read_graphml(io.BytesIO(labels_graphml(problem, work.analysis)))
+    graph = named(io.BytesIO(labels_graphml(problem, work.analysis)))
     assert dict(graph.nodes(data="rows")) == work.dataset.Y.sum().to_dict()
     first, second, weight = next(iter(graph.edges(data="weight")))
     assert weight == pytest.approx((work.dataset.Y[first] * work.dataset.Y[second]).mean())
@@ -79,4 +84,4 @@ def test_a_control_character_in_a_name_leaves_valid_xml():
     work = upload()
     dataset = replace(work.dataset, labels=replace(work.dataset.labels, names=("a\x01", *LABELS[1:])))
     content = chain_graphml(flat_problem(dataset, work.analysis), work.analysis)
-    assert "a\\x01" in nx.read_graphml(io.BytesIO(content))
+    assert "a\\x01" in named(io.BytesIO(content))

@@ -10,9 +10,8 @@ from tests.pages.harness import TIMEOUT, open_page, settle, words
 TABS = ("Save and link", "Report and tables", "Python", "Order and graphs")
 
 
-def test_it_opens_on_the_default_samples_unlabelled_rows():
+def test_it_opens_on_a_link_to_the_default_sample():
     app = open_page("export")
-    assert "gives 170 rows" in words(app)
     assert app.code[0].value.endswith("chain_order?data=debian")
 
 
@@ -21,6 +20,7 @@ def test_every_tab_works_on_an_upload(columns):
     frame, session = table().loc[:, columns], Session()
     labels = [name for name in LABELS if name in frame]
     session.adopt(read_work([source(frame)], READING.replace(labels=labels), session.token))
+    session.work.analysis = session.work.analysis.changed("export.parts", ["chains"]).changed("export.model", "linear")
     for tab in TABS:
         session.work.analysis = session.work.analysis.replace(tabs={"export": tab})
         app = open_page("export", session)
@@ -29,13 +29,6 @@ def test_every_tab_works_on_an_upload(columns):
             assert "Data: The dataset" in words(app)
         assert app.query_params == {"data": session.current}, "an upload's settings stay out of the address"
     assert "late" in app.code[0].value
-
-
-def test_a_missing_column_is_named():
-    session = Session()
-    session.adopt(upload(session.token))
-    session.take_new_rows((source(table().drop(columns="cars"), "new.csv"),))
-    assert "new.csv lacks the feature columns “cars”" in words(open_page("export", session))
 
 
 def follow(query):

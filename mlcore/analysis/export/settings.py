@@ -3,6 +3,7 @@
 from typing import Literal
 
 from mlcore.analysis.benchmark.settings import FamilyKey
+from mlcore.analysis.chains.settings import OrderKey
 from mlcore.runtime.settings import Settings
 
 Part = Literal[FamilyKey, "model", "cleaning", "benchmark"]
@@ -12,5 +13,5 @@ class ExportSettings(Settings):
     """The model that labels new rows, the order to hand over, and what the report covers. None is the default."""
 
     model: str | None = None
-    order: str | None = None
+    order: OrderKey | None = None
     parts: tuple[Part, ...] | None = None

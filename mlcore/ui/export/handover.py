@@ -9,7 +9,7 @@ from mlcore.analysis.export.labelling import choose_model
 from mlcore.analysis.export.orders import chosen_order, offered_orders
 from mlcore.analysis.problem import flat_problem
 from mlcore.export.bundle import csv_files
-from mlcore.export.code import order_code, reproducing_code
+from mlcore.export.code import needs_saved_analysis, order_code, reproducing_code
 from mlcore.export.files import zip_bytes
 from mlcore.export.graphs import chain_graphml, labels_graphml
 from mlcore.export.pages import PAGES, PARTS
@@ -19,7 +19,6 @@ from mlcore.export.tables import excel_bytes
 from mlcore.runtime.phrases import listed
 from mlcore.ui import address, jobs, shell, state, text, widgets
 from mlcore.ui.export.downloads import download
-from mlcore.ui.store import KEPT_HOURS
 
 
 def save_and_link() -> None:
@@ -33,7 +32,7 @@ def save_and_link() -> None:
         if others := companions(session.work, session.works):
             text.alert(f"It also holds your benchmark's uploads: {listed(work.dataset.name for work in others)}.")
         shell.save_button("Save the analysis", "save-analysis")
-        text.caption(f"Unsaved work survives a reload, and is kept for {KEPT_HOURS} hours or until the server stops.")
+        text.caption(shell.keeping())
     with linking:
         if not session.start_of(session.current):
             text.plain("Your uploads are private, so no link shows them to anyone else. Send the saved file instead.")
@@ -78,9 +77,16 @@ def python() -> None:
     if not work.dataset.features.shape[1]:
         text.plain("Without features there is no model to reproduce. The next tab has the orders.")
         return
-    code = reproducing_code(work, choose_model(work.dataset, work.analysis))
-    where = " Run it in the folder that holds your data files." * bool(work.sources)
-    text.plain(f"This gives the scores of the model chosen above, and the findings of its pages.{where}")
+    # Which tab is open changes no model, so it must not start the choice anew.
+    model = jobs.compute("Choosing the model", choose_model, work.mended, work.analysis.replace(tabs={}))
+    if model is None:
+        return
+    code, where = reproducing_code(work, model), ""
+    if needs_saved_analysis(work):
+        where = " Save the analysis, and run it in the folder that holds that file."
+    elif work.sources:
+        where = " Run it in the folder that holds your data files."
+    text.plain(f"This gives the scores of the model in use, {model.title}, and the findings of its pages.{where}")
     st.code(code)
     download("Script", lambda: code, "reproduce.py")
 
@@ -88,12 +94,12 @@ def python() -> None:
 def order_and_graphs() -> None:
     analysis = state.analysis()
     problem = flat_problem(state.dataset(), analysis)
-    title, order = chosen_order(problem, analysis)
+    key, order = chosen_order(problem, analysis)
     left, right = st.columns([1, 2.4], gap="large")
     with left:
-        widgets.choose("Order", "export.order", list(offered_orders(problem, analysis)), title)
+        widgets.choose("Order", "export.order", offered_orders(problem, analysis), key)
         download("Chain as GraphML", lambda: chain_graphml(problem, analysis), "chain.graphml")
         download("Label graph as GraphML", lambda: labels_graphml(problem, analysis), "labels.graphml")
-        text.caption("The label graph has the Co-occurrence page's measure and cut-off.")
+        text.caption("The label graph has the Co-occurrence page's measure and threshold.")
     with right:
         st.code(order_code(order, problem.dataset.labels.names), height=360 if len(order) > 60 else "content")
