@@ -7,7 +7,7 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.work import Work
 from mlcore.data.dataset import Dataset
 from mlcore.export.section import Section
-from mlcore.export.sections import benchmark, chains, data, hierarchy, incomplete, model
+from mlcore.export.sections import benchmark, chains, cleaning, data, hierarchy, incomplete, model
 
 # From the work, the visitor's other datasets and whether rows may be shown: the sections, and what failed.
 Sections = Callable[[Work, Mapping[str, Work], bool], tuple[list[Section], list[str]]]
@@ -74,11 +74,7 @@ _DECLARED = (
         "help_center",
         "How much is lost when labels are hidden, and how much can be recovered?",
         "incomplete",
-        ReportPart(
-            "Incomplete labels",
-            _of_dataset(incomplete.sections),
-            expected=lambda dataset: bool(dataset.labels.unknown.nnz),
-        ),
+        ReportPart("Incomplete labels", _of_dataset(incomplete.sections)),
     ),
     Page(
         "hierarchy",
@@ -97,6 +93,19 @@ _DECLARED = (
         "How well can these labels be predicted, and where does it go wrong?",
         "model",
         ReportPart("Model", _of_dataset(model.sections), expected=lambda dataset: bool(dataset.features.shape[1])),
+    ),
+    Page(
+        "clean_labels",
+        "Clean labels",
+        "Use",
+        "cleaning_services",
+        "Which of my labels are missing or wrong?",
+        "cleaning",
+        ReportPart(
+            "Clean labels",
+            lambda work, _, rows: (cleaning.sections(work.dataset, work.analysis, rows), []),
+            expected=lambda dataset: bool(dataset.labels.unknown.nnz),
+        ),
     ),
     Page("predict", "Predict", "Use", "new_label", "Which labels do these new rows get, and why?", "predict"),
     Page("export", "Export", "Use", "ios_share", "How do I hand this to someone else?", "export"),
