@@ -8,10 +8,7 @@ from urllib.parse import urlsplit
 
 
 class Relay(socketserver.ThreadingTCPServer):
-    """down: every connection is closed at once. deaf: connections stay open, but the browser's data is dropped.
-
-    answering: while this event is clear, the server's answers are held up.
-    """
+    """down: every connection is closed at once. deaf: connections stay open, but the browser's data is dropped."""
 
     daemon_threads = True
 
@@ -19,8 +16,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Passing)
         self.target, self.url = ("127.0.0.1", urlsplit(url).port), f"http://127.0.0.1:{self.server_address[1]}"
         self.down = self.deaf = False
-        self.answering, self.browsers = threading.Event(), set()
-        self.answering.set()
+        self.browsers = set()
 
     def cut(self):
         self.down = True
@@ -38,9 +34,7 @@ class _Passing(socketserver.BaseRequestHandler):
             return
         self.server.browsers.add(self.request)
         with suppress(OSError), socket.create_connection(self.server.target) as upstream:
-            threading.Thread(
-                target=_copy, args=(upstream, self.request, self.server.answering.wait), daemon=True
-            ).start()
+            threading.Thread(target=_copy, args=(upstream, self.request, lambda: True), daemon=True).start()
             _copy(self.request, upstream, lambda: not self.server.deaf)
         self.server.browsers.discard(self.request)
 

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import driver
-from tests.browser.relay import relayed
 
 
 @pytest.fixture(scope="module")
@@ -17,21 +16,26 @@ def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
-def test_a_preset_that_the_browser_still_shows_does_not_take_back_a_slider(browser, server):
-    with relayed(server) as relay:
-        page = driver.new_visitor(browser, relay.url)
-        driver.visit(page)
-        relay.answering.clear()
-        page.get_by_role("slider").press("ArrowRight")
-        page.wait_for_timeout(1500)
-        press(page, "Count")  # with it goes the preset that the browser still shows
-        relay.answering.set()
-        driver.settle(page)
-        expect(page.get_by_text("In force")).to_contain_text("n = 5, count = 1", timeout=15_000)
-        expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("5")
-        driver.select(page, "Preset", "Default")
-        expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("4")
-        page.context.close()
+def test_a_preset_that_the_browser_still_shows_does_not_take_back_a_slider(page):
+    ends, held = [], []
+    page.route_web_socket("**/stream", lambda browser: ends.extend([browser, browser.connect_to_server()]))
+    driver.visit(page)
+    browser, server = ends
+    server.on_message(lambda message: held.append(message))
+    page.get_by_role("slider").press("ArrowRight")
+    for _ in range(300):
+        if any(b"In force: n = 5" in message for message in held):
+            break
+        page.wait_for_timeout(100)
+    assert any(b"Your own" in message for message in held)
+    press(page, "Count")  # with it goes the preset that the browser still shows
+    server.on_message(lambda message: browser.send(message))
+    for message in held:
+        browser.send(message)
+    expect(page.get_by_text("In force")).to_contain_text("n = 5, count = 1", timeout=15_000)
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("5")
+    driver.select(page, "Preset", "Default")
+    expect(page.get_by_test_id("stSliderThumbValue")).to_have_text("4")
 
 
 def test_a_links_value_reaches_a_slider_that_loads_late(page):

@@ -6,8 +6,8 @@ from mlcore.analysis.work import read_work
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.export.saved import save
-from mlcore.ui.session import Session, read_upload
+from mlcore.export.saved import open_files, save
+from mlcore.ui.session import Session
 from mlcore.workspace import visitor
 from mlcore.workspace.policy import Policy
 from mlcore.workspace.workspace import Workspace
@@ -22,9 +22,9 @@ def session(tmp_path):
 
 def test_uploading_the_same_file_again_keeps_its_corrections_and_decisions(session):
     pin(session, "mine")
-    session.adopt(read_upload([source()], READING.replace(ignore=["season"]), session.token), session.current)
+    session.adopt(open_files([source()], READING.replace(ignore=["season"]), session.token), session.current)
     again = restarted(session)
-    again.adopt(read_upload([source()], again.reading_for([source()]), again.token))
+    again.adopt(open_files([source()], again.reading_for([source()]), again.token))
     assert pins(again) == ["mine"] and "season" not in again.work.dataset.features
     assert len(again.uploads()) == 1 and again.reading_for([source(table(seed=1))]) == ReadOptions()
 
@@ -42,7 +42,7 @@ def test_a_saved_file_brings_its_decisions_and_sets_the_displaced_ones_aside(ses
     mine, theirs = session.work.analysis, upload().analysis.changed("chains.rule.n", 9)
     file = Source("theirs.labelweave", save(replace(upload(), analysis=theirs)))
     for _ in range(2):
-        session.adopt(read_upload([file], READING, session.token))
+        session.adopt(open_files([file], READING, session.token))
     again = restarted(session)
     found = {again.titles()[key]: work.analysis for key, work in again.works.items()}
     assert list(found) == ["days", "days, as you had it"] and found["days, as you had it"] == mine
