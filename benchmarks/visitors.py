@@ -1,64 +1,50 @@
-"""Many visitors on one server: `python -m benchmarks.visitors [classroom] [soak]`."""
+"""Many visitors on one server: `python -m benchmarks.visitors [classroom] [changes] [soak]`.
 
+`soak` takes fifteen minutes, so it runs only when it is named.
+"""
+
+import re
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
+from statistics import median
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from benchmarks.common import print_table
-from benchmarks.scale import generated
+from benchmarks.tab import new_browser, new_tab
+from mlcore.data.options import ReadOptions
+from mlcore.data.source import Source
+from mlcore.export.saved import open_files
+from mlcore.ui.session import Session
+from mlcore.workspace.policy import Policy
+from mlcore.workspace.workspace import Workspace
 from tests.browser import driver
 
-PUPILS, VISITORS, MINUTES = 30, 10, 5
-TOUR = ("Co-occurrence", "Chain order", "Compare orders", "Missing labels", "Export", "Data")
+VISITORS, MINUTES, PACE_SECONDS, BUDGET_GB = 30, 15, 90, 1
+TOUR = ("cooccurrence", "compare_orders", "chain_order")
 
 
 def open_link(url: str, page: str, sample: str) -> float:
-    """Seconds until a page is complete, asking as a browser does but drawing nothing.
-
-    Thirty Chromium tabs on the server's own cores would measure Chromium.
-    """
-    start, request = time.perf_counter(), BackMsg()
-    request.rerun_script.page_name, request.rerun_script.query_string = page, f"data={sample}"
-    with connect(url.replace("http", "ws") + "/_stcore/stream", max_size=None, open_timeout=60, proxy=None) as socket:
-        socket.send(request.SerializeToString())
-        drawn: set[str] = set()
-        polls: set[str] = set()
-        while time.perf_counter() < start + 120:
-            message = ForwardMsg.FromString(socket.recv(120))  # type: ignore[arg-type]
-            kind = message.WhichOneof("type")
-            if kind == "new_session":
-                drawn = set()
-                polls = polls if message.metadata.run.fragment_ids else set()
-                request.rerun_script.page_script_hash = message.new_session.page_script_hash
-            elif kind == "auto_rerun":
-                polls.add(message.auto_rerun.fragment_id)
-            elif kind == "delta":
-                drawn.add(message.delta.new_element.WhichOneof("type") or "")
-            elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                if "exception" in drawn or not (polls or "plotly_chart" in drawn):
-                    raise SystemExit(f"{page} drew no result.")
-                if not polls:
-                    return time.perf_counter() - start
-                time.sleep(0.5)
-                request.rerun_script.fragment_id, request.rerun_script.is_auto_rerun = min(polls), True
-                socket.send(request.SerializeToString())
-    raise SystemExit(f"{page} did not finish.")
+    """Seconds until a new visitor's page is complete."""
+    start = time.perf_counter()
+    with new_tab(url, new_browser()) as tab:
+        tab.open(page, f"data={sample}")
+        if not tab.drawn("bidi_component"):
+            raise SystemExit(f"{page} drew no result.")
+    return time.perf_counter() - start
 
 
 def classroom() -> Iterator[dict[str, Any]]:
     for page, sample in (("compare_orders", "debian"), ("missing_labels", "yeast"), ("hierarchy", "digits")):
         row: dict[str, Any] = {"Link": f"{page}, {sample}"}
-        for count in (1, PUPILS):
+        for count in (1, VISITORS):
             with driver.serve() as (url, process), ThreadPoolExecutor(count) as pool:
                 open_link(url, page, "planted_tree")
                 before = sum(psutil.Process(process.pid).cpu_times()[:2])
@@ -68,41 +54,95 @@ def classroom() -> Iterator[dict[str, Any]]:
         yield row
 
 
+def table(name: str, seed: int, rows: int = 2000) -> bytes:
+    """Thirty numbers and eight labels, which carry `name`."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, 30))
+    Y = X[:, :8] + X[:, 1:9] + rng.standard_normal((rows, 8)) > 1
+    labels = pd.DataFrame(Y.astype(int), columns=[f"{name}-{letter}" for letter in "abcdefgh"])
+    return pd.DataFrame(X).add_prefix("x").join(labels).to_csv(index=False, float_format="%.5f").encode()
+
+
+def changes() -> Iterator[dict[str, Any]]:
+    """One change, from the call until it is on the disk, among more and more decisions."""
+    for count in (0, 10_000, 100_000):
+        with tempfile.TemporaryDirectory() as folder:
+            session = Session.resume(Workspace(Policy(Path(folder))), None)
+            session.adopt(open_files([Source("table.csv", table("label", 0))], ReadOptions(), session.token))
+            made = [(str(row), "label-a", True, row) for row in range(count)]
+            session.update(lambda now, made=made: now.changed("cleaning.pending", made))
+            row: dict[str, Any] = {"Decisions": f"{count:,}"}
+            for title, change in {
+                "A setting": lambda now: now.changed("evaluation.seed", now.evaluation.seed + 1),
+                "A decision": lambda now: now.changed("cleaning.pending", (*now.cleaning.pending, ("0", "b", True))),
+            }.items():
+                times = []
+                for _ in range(21):
+                    wall, cpu = time.perf_counter(), time.process_time()
+                    session.update(change)
+                    times.append((time.perf_counter() - wall, time.process_time() - cpu))
+                row[f"{title} (ms)"], row[f"{title} (CPU ms)"] = (
+                    1000 * median(each) for each in zip(*times, strict=True)
+                )
+            yield row
+
+
+def uploading(url: str, number: int, end: float, done: list[int]) -> None:
+    """Again and again: come back in a new tab, upload a table, and see a result on it and on the first upload."""
+    browser, queries = new_browser(), []
+    time.sleep(number * PACE_SECONDS / VISITORS)
+    while (start := time.monotonic()) < end:
+        lap = len(queries)
+        with new_tab(url, browser) as tab:
+            tab.open("")
+            tab.upload(f"visitor{number}-upload{lap}.csv", table(f"visitor{number}-upload{lap}", 100 * number + lap))
+            queries.append(tab.query)
+            tab.open(TOUR[(number + lap) % len(TOUR)], tab.query)
+            check_shown(tab, number, lap, lap + 1)
+            time.sleep(PACE_SECONDS / 2)
+        with new_tab(url, browser) as tab:
+            tab.open("cooccurrence", queries[0])
+            check_shown(tab, number, 0, lap + 1)
+        done.append(number)
+        time.sleep(max(start + PACE_SECONDS - time.monotonic(), 0))
+
+
+def check_shown(tab: Any, number: int, upload: int, uploads: int) -> None:
+    """The page names the labels of this upload alone, and offers all of this visitor's uploads and nobody else's."""
+    shown = b"".join(element.SerializeToString() for element in tab.elements).decode(errors="replace")
+    labelled = set(re.findall(r"visitor(\d+)-upload(\d+)-[a-h]", shown))
+    offered = set(re.findall(r"visitor(\d+)-upload(\d+)", shown))
+    if labelled != {(str(number), str(upload))} or offered != {(str(number), str(lap)) for lap in range(uploads)}:
+        raise SystemExit(
+            f"Visitor {number}, on upload {upload}, saw the labels of {labelled} and was offered {offered}."
+        )
+
+
 def soak() -> Iterator[dict[str, Any]]:
-    """Each visitor tours the pages on a table whose labels carry their own number, and changes the seed each lap."""
-    with driver.serve() as (url, process), driver.chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        pages = [driver.new_visitor(browser, url) for _ in range(VISITORS)]
-        for number, page in enumerate(pages):
-            dataset, path = generated(600 + 50 * number, 30, 10), Path(folder) / f"visitor{number}.csv"
-            dataset.table.join(dataset.Y.astype(int).add_prefix(f"visitor{number}-")).to_csv(path, index=False)
-            driver.visit(page)
-            driver.upload(page, path)
-        start, views, minute, tour = time.perf_counter(), 0, 0, cycle(TOUR)
-        while minute < MINUTES:
-            title = next(tour)
-            for page in pages:
-                page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-            for number, page in enumerate(pages):
-                page.get_by_role("heading", name=title, level=1).wait_for()
-                driver.settle(page)
-                shown = page.inner_text("body") + "".join(page.locator("ol .name").all_inner_texts())
-                owners = {k for k in range(VISITORS) if f"visitor{k}-" in shown}
-                if owners != {number} and (owners or title != "Export"):  # Export names no label
-                    raise SystemExit(f"On {title}, visitor {number} saw the labels of {owners or 'nobody'}.")
-                if title == "Data":
-                    driver.open_tab(page, "Scoring")
-                    page.get_by_role("spinbutton", name="Seed").press("ArrowUp")
-            views += VISITORS
-            if (time.perf_counter() - start) // 60 > minute:
-                minute += 1
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(VISITORS) as pool:
+        command = ("mlcore.cli", "--no-browser", "--workspace", folder, "--memory", str(BUDGET_GB), "--port")
+        with driver.serve(command) as (url, process):
+            for page in TOUR:
+                open_link(url, page, "planted_chain")
+            server, start, done = psutil.Process(process.pid), time.monotonic(), list[int]()
+            running = {pool.submit(uploading, url, number, start + 60 * MINUTES, done) for number in range(VISITORS)}
+            while True:
+                status = Path(f"/proc/{process.pid}/status").read_text()
                 yield {
-                    "Minute": minute,
-                    "Pages shown": views,
-                    "Server MB": psutil.Process(process.pid).memory_info().rss / 2**20,
+                    "Minute": round((time.monotonic() - start) / 60),
+                    "Uploads": len(done),
+                    "Server MB": server.memory_info().rss / 1e6,
+                    "Peak MB": int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6,
+                    "Server CPU (s)": sum(server.cpu_times()[:2]),
                 }
+                if not running:
+                    return
+                finished, running = wait(running, 60 * MINUTES / 5, FIRST_EXCEPTION)
+                for visitor in finished:
+                    visitor.result()
 
 
 if __name__ == "__main__":
-    parts = {"classroom": classroom, "soak": soak}
-    for part in sys.argv[1:] or parts:
+    parts = {"classroom": classroom, "changes": changes, "soak": soak}
+    for part in sys.argv[1:] or ("classroom", "changes"):
         print_table(part.capitalize(), parts[part]())

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from mlcore.analysis.analysis import Analysis
+from mlcore.analysis.carrying import carried
 from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
+from mlcore.export.saved import open_files
 from mlcore.runtime.digest import digest
 from mlcore.samples.catalogue import DEFAULT_SAMPLE, SAMPLES
 from mlcore.workspace.policy import Policy
@@ -17,6 +19,8 @@ from mlcore.workspace.workspace import Workspace
 
 # The entries of `Analysis.tabs` that hold the reader's place in the lessons begin so.
 LESSON_TABS, LESSON_STEP = "learn", "step of "
+
+read_upload = open_files
 
 
 @dataclass
@@ -114,7 +118,7 @@ class Session:
             if work.saved_with is not None:
                 self.restore(*(replace(each, saved_with=None) for each in (*work.saved_with, work)))
             elif replacing and (before := self._openable(replacing)) and before.key != work.key:
-                self.restore(_carried(before, work), replacing=replacing)
+                self.restore(carried(before, work), replacing=replacing)
             else:
                 self._adopt_reading(work)
 
@@ -140,7 +144,7 @@ class Session:
         opened = self.works.headings().get(self.current)
         key = self.current if opened and opened.origin == work.key else work.key
         if key in self.works:
-            work = _carried(self.works[key], work)
+            work = carried(self.works[key], work)
         elif shown := self._analysis_in_memory():
             # A benchmark is about several datasets, so its choices outlast the one that happened to be open.
             work = replace(work, analysis=_with_lessons_of(shown, work.analysis.replace(benchmark=shown.benchmark)))
@@ -172,14 +176,6 @@ class Session:
     def _fallback(self) -> str:
         opening = self.works.workspace.opening
         return opening.key if opening else next(reversed(self.uploads()), DEFAULT_SAMPLE)
-
-
-def _carried(before: Work, after: Work) -> Work:
-    """The dataset and files of `after`, with all that was decided about `before`."""
-    analysis = before.analysis.replace(reading=after.analysis.reading, sources=after.analysis.sources)
-    if chosen := analysis.benchmark.datasets:
-        analysis = analysis.changed("benchmark.datasets", [after.key if key == before.key else key for key in chosen])
-    return replace(after, analysis=analysis, new_rows=before.new_rows)
 
 
 def _with_lessons_of(source: Analysis, analysis: Analysis) -> Analysis:

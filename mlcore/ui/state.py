@@ -70,12 +70,13 @@ def update(path: str, function: Callable[[Any], Any], dataset: str | None = None
     _changed()
 
 
-def undo() -> None:
+def undo(announce: bool = True) -> None:
     """Take back the last change to the open dataset's handiwork, on whichever page or tab it was made."""
     if noun := last_change():
         session().undo()
         _changed()
-        st.toast(f"Undid the last change to {noun}.")
+        if announce:
+            st.toast(f"Undid the last change to {noun}.")
 
 
 def can_undo() -> bool:

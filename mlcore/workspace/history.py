@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 from mlcore.analysis.analysis import Analysis
 
 UNDO_STEPS = 200
-HANDIWORK = {"chains.pins": "the pins", "chains.order": "the order"} | {
-    path: mark.noun for path, mark in Analysis.handiwork()
-}
+HANDIWORK = {path: mark.noun for path, mark in Analysis.handiwork()}
 
 
 class Earlier(NamedTuple):

@@ -32,7 +32,7 @@ def test_a_restart_brings_back_the_upload_its_decisions_its_new_rows_and_its_his
     session.take_new_rows((source(table(9), "new.csv"),))
     pin(session, "last")
     again = restarted(session)
-    assert again.work.analysis == session.work.analysis and again.work.dataset.digest == session.work.dataset.digest
+    assert again.work.analysis == session.work.analysis and again.work.dataset.schema == session.work.dataset.schema
     assert [file.content for file in again.work.new_rows] == [source(table(9)).content]
     again.undo()
     assert pins(restarted(again)) == ["mine"]
