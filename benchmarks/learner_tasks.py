@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.model_selection import KFold
 
 from benchmarks.common import DATA, load
@@ -65,3 +66,26 @@ def _text_files(name: str) -> list[pd.DataFrame]:
     table = pd.read_csv(folder / "netflix_titles.csv.gz").sample(frac=1, random_state=0)
     table = table[["title", "description"]].assign(tags=table.listed_in.str.replace(", ", ","))
     return [table[:7000], table[7000:]]
+
+
+def generated_texts(rows: int, labels: int) -> tuple[pd.DataFrame, sparse.csr_array]:
+    """Texts of 30 words from 60,000, with up to three tags. A fifth of the words come from eight that each tag has."""
+    rng = np.random.default_rng(0)
+
+    def zipf(count: int, shape: tuple[int, int], offset: int) -> np.ndarray:
+        weights = 1 / (np.arange(count) + offset)
+        return rng.choice(count, shape, p=weights / weights.sum())
+
+    letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
+    words = np.array(["".join(rng.choice(letters, length)) for length in rng.integers(3, 10, 60_000)], object)
+    tags, own_words = zipf(labels, (rows, 3), 10), rng.integers(200, 20_000, (labels, 8))
+    topical = own_words[
+        np.take_along_axis(tags, rng.integers(0, 3, (rows, 30)), axis=1), rng.integers(0, 8, (rows, 30))
+    ]
+    chosen = np.where(rng.random((rows, 30)) < 0.2, topical, zipf(len(words), (rows, 30), 2))
+    Y = sparse.csr_array((np.ones(tags.size, bool), (np.repeat(np.arange(rows), 3), tags.ravel())), (rows, labels))
+    return pd.DataFrame({"text": [" ".join(row) for row in words[chosen]]}), Y
+
+
+def tag_cells(Y: sparse.csr_array) -> list[str]:
+    return [",".join(f"tag_{j}" for j in row) for row in np.split(Y.indices, Y.indptr[1:-1])]

@@ -94,11 +94,6 @@ def example_accuracy(truth: Any, predicted: Any) -> float:
     return flat_score(truth, predicted, "accuracy")
 
 
-def row_accuracies(truth: Any, predicted: Any) -> np.ndarray:
-    """That similarity for each row with a known cell."""
-    return row_scores(truth, predicted, "accuracy")
-
-
 def label_f1(truth: Any, predicted: Any) -> np.ndarray:
     """F1 of each label; 0 where it is never on in truth or prediction, as in scikit-learn."""
     on, said, _ = _cells(truth, predicted)

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import get_lapack_funcs
 
 from mlcore.runtime.progress import checkpoint
+from mlcore.runtime.threads import core_share
 
 # Above this share of non-zeros, BLAS on a dense copy beats SciPy's sparse product.
 DENSE_ENOUGH = 0.03
 DENSE_COPY_CELLS = 50_000_000
-LAPACK_BLOCK = 64
+LAPACK_BLOCK = 1200
 FULL_COLUMN = 0.2
 
 
@@ -84,11 +86,18 @@ def squared_distances(A: Any, B: Any = None) -> np.ndarray:
 def inverse_cholesky(A: np.ndarray) -> np.ndarray:
     """The lower triangular T with TᵀT = A⁻¹, written over `A`. Raises LinAlgError unless A is positive definite.
 
-    Recursion on matrix products matches LAPACK's speed. SciPy's own calls would hold the GIL, and wake a second pool
-    of BLAS threads to fight NumPy's.
+    LAPACK is faster, but SciPy holds the GIL while it runs. So it gets only blocks that take a few hundredths of a
+    second, and matrix products, which release the GIL, join them.
     """
+    if not len(A):
+        return A
     if len(A) <= LAPACK_BLOCK:
-        A[:] = np.tril(np.linalg.inv(np.linalg.cholesky(A)))
+        factorise, invert = get_lapack_funcs(("potrf", "trtri"), [A])
+        with core_share(1):  # SciPy's pool of BLAS threads would fight NumPy's
+            factor, failed = factorise(A.T, overwrite_a=True)
+            if failed:
+                raise np.linalg.LinAlgError("The matrix is not positive definite.")
+            A[:] = invert(factor, overwrite_c=True)[0].T
         return A
     checkpoint()
     h = len(A) // 2

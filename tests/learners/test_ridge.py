@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from mlcore.learners import kernel_ridge, ridge
+from mlcore.learners import kernel_ridge, linalg, ridge
 from mlcore.learners.kernel_ridge import fit_kernel_ridge
 from mlcore.learners.linalg import inverse_cholesky
 from mlcore.learners.ridge import fit_ridge
@@ -59,6 +59,7 @@ def test_tuning_comes_close_to_the_best_of_a_grid():
     assert error() < 1.05 * min(error(gamma=2.0**g, alpha=2.0**a) for g in range(-7, 2) for a in range(-6, 3))
 
 
-def test_inverse_cholesky_across_blocks():
+def test_inverse_cholesky_across_blocks(monkeypatch):
+    monkeypatch.setattr(linalg, "LAPACK_BLOCK", 64)
     A = np.cov(np.random.default_rng(0).normal(size=(450, 900)))
     np.testing.assert_allclose(inverse_cholesky(A.copy()), np.linalg.inv(np.linalg.cholesky(A)), atol=1e-10)
