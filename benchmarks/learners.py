@@ -139,7 +139,7 @@ def large(names: list[str]) -> Rows:
 
 
 def routines(names: list[str]) -> Rows:
-    """Our matrix routines and the library's, in CPU milliseconds: the work, and the longest that it stalls another thread."""
+    """Matrix routines in CPU milliseconds: the work, and the longest that it stalls another thread."""
     rng = np.random.default_rng(0)
     for n, dtype in ((1200, np.float32), (4000, np.float64)):
         X = rng.standard_normal((n, 100)).astype(dtype)

@@ -15,6 +15,7 @@ from mlcore.features.part import PartScaling
 Scaling = Literal["auto", "standard", "none"]
 BAG_COLUMNS = 50
 CHUNK_CELLS = 2_000_000
+MOST_DOUBLE_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,9 @@ class Scale:
         return self._apply_sparse(sparse.csr_array(X)) if sparse.issparse(X) else self._apply_dense(X)
 
     def _apply_dense(self, X: np.ndarray) -> np.ndarray:
-        X = X - self.shift
+        # A large table is kept in single precision, which is plenty once it is centred.
+        precision = np.float32 if X.size > MOST_DOUBLE_CELLS else float
+        X = np.subtract(X, self.shift, out=np.empty_like(X, precision))
         if np.isnan(X.sum()):
             np.copyto(X, self.fill - self.shift, where=np.isnan(X))
         X *= self.factor

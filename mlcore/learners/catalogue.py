@@ -90,7 +90,9 @@ def suitable_learners(X: Any, Y: np.ndarray | Labels) -> list[str]:
 def default_learner(dataset: Dataset) -> str:
     """The key of the learner that pages open on, which must be quick enough to play with."""
     has_text = any(kind.name == "text" for kind in dataset.kinds.values())
-    return "linear" if has_text or dataset.labels.shape[1] > MOST_KERNEL_LABELS else "kernel_ridge"
+    # A kernel model holds its training rows, and among thousands of columns it gains little over a linear one.
+    is_large = dataset.features.shape[1] > WIDE_COLUMNS or dataset.labels.shape[1] > MOST_KERNEL_LABELS
+    return "linear" if has_text or is_large else "kernel_ridge"
 
 
 @dataclass(frozen=True)

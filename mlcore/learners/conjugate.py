@@ -33,7 +33,7 @@ class DualSystem:
     @classmethod
     def of(cls, X: Any, alpha: float, head_columns: int) -> "DualSystem":
         n, order = X.shape[0], np.argsort(-filled_cells(X), kind="stable")
-        X = X[:, order].astype(np.float32, copy=False) if sparse.issparse(X) else X.astype(np.float32)[:, order]
+        X = (X[:, order] if sparse.issparse(X) else X).astype(np.float32, copy=False)
         whole = SplitMatrix.of(X)
         head = X[:, : head_columns + min(whole.full.shape[1], 1000)]
         mean, lengths = whole.transposed_times(np.ones((n, 1), np.float32))[:, 0] / n, squared_norms(X)

@@ -55,7 +55,7 @@ def fit_kernel_ridge(
     rng = np.random.default_rng(seed)
     codes = group_codes(groups, n)
     # Distances come from inner products, which lose their precision far from the origin.
-    offset = None if sparse.issparse(X) else X.mean(axis=0, dtype=float)
+    offset = None if sparse.issparse(X) else X.mean(axis=0, dtype=float).astype(np.result_type(X.dtype, np.float32))
     if gamma is None or alpha is None:
         rows = np.sort(rng.permutation(n)[:TUNING_ROWS])
         with step(0, 0.6 if n <= EXACT_ROWS else 0.2, "Tuning the kernel"):
@@ -64,8 +64,9 @@ def fit_kernel_ridge(
     with step(0.6 if n <= EXACT_ROWS else 0.2, 1, "Fitting kernel ridge"):
         if n > EXACT_ROWS:
             return _fit_nystroem(X, Y, offset, gamma, alpha, codes, rng)
-        landmarks = _shifted(X, offset).astype(float)
-        dual, intercept, left_out = solve_dual(_kernel(landmarks, None, gamma), Y, alpha, codes)
+        landmarks = _shifted(X, offset).astype(np.result_type(X.dtype, np.float32), copy=offset is None)
+        kernel = _kernel(landmarks, None, gamma).astype(float, copy=False)
+        dual, intercept, left_out = solve_dual(kernel, Y, alpha, codes)
     return Regression(KernelModel(landmarks, offset, gamma, alpha, dual, intercept), alpha * dual, Y - left_out)
 
 

@@ -35,7 +35,7 @@ def fit_linear(
         with step(0, 0.1, "Tuning the penalty"):
             alpha = _tune(X, Y, codes, rng)
     with step(0.1, 1, "Fitting the linear model"):
-        if min(X.shape) <= EXACT_SIDE and Y.size <= EXACT_CELLS:
+        if min(X.shape) <= EXACT_SIDE and max(Y.size, X.size) <= EXACT_CELLS:
             return fit_ridge(X.astype(float, copy=False), Y.astype(float, copy=False), alpha, codes)
         if codes is None or codes.max() + 1 in (1, len(codes)):
             return _fit_iteratively(X, Y, alpha, rng)
@@ -51,10 +51,10 @@ def fit_linear(
 def _tune(X: Any, Y: np.ndarray, codes: np.ndarray | None, rng: np.random.Generator) -> float:
     """Walk downhill in the held-out squared error of a sample, by powers of two."""
     rows = np.sort(rng.permutation(X.shape[0])[:TUNING_ROWS])
-    sample, truth = X[rows].astype(float), Y[rows].astype(float)
+    sample, truth = X[rows], Y[rows].astype(float)
     truth = truth[:, np.argsort(-truth.var(axis=0), kind="stable")[:TUNING_LABELS]]
     codes = None if codes is None else group_codes(codes[rows], len(rows))
-    kernel = inner_products(sample if sparse.issparse(sample) else sample - sample.mean(axis=0))
+    kernel = inner_products(sample if sparse.issparse(sample) else sample - sample.mean(axis=0)).astype(float)
 
     def error(alpha: float) -> float:
         return float(np.square(solve_dual(kernel.copy(), truth, alpha, codes)[2]).sum())

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlcore.evaluation.calibration import row_blocks
 from mlcore.features.scaling import sparse_range
 from mlcore.learners.linalg import dense, squared_norms
 
@@ -39,5 +40,7 @@ class Reach:
             outside = (X.data - np.clip(X.data, self.low[X.indices], self.high[X.indices])) ** 2 - at_zero[X.indices]
             squared = dense(sparse.csr_array((outside, X.indices, X.indptr), X.shape).sum(axis=1)) + at_zero.sum()
         else:
-            squared = squared_norms(X - np.clip(X, self.low, self.high))
+            squared = np.zeros(len(X))
+            for rows in row_blocks(X):
+                squared[rows] = squared_norms(X[rows] - np.clip(X[rows], self.low, self.high))
         return np.interp(np.sqrt(np.maximum(squared, 0)) / self.radius, (TRUSTED, UNTRUSTED), (1, 0))
