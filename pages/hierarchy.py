@@ -2,19 +2,14 @@
 
 from functools import partial
 
-import streamlit as st
-
 from mlcore.analysis.hierarchy.index import hierarchy_index
-from mlcore.ui import page, widgets
-from mlcore.ui.hierarchy import chosen, controls, experiments, groups, tabs
+from mlcore.ui import page, state, widgets
+from mlcore.ui.hierarchy import chosen, controls, experiments, tabs
+from mlcore.ui.reveal import revealing
 
 page.begin("hierarchy")
 problem = controls.problem()
-index = hierarchy_index(problem.dataset)
-node = controls.top_row(index)
-with st.container():
-    if index.groups is not None:
-        groups.notice(index, node)
+node = controls.class_choice(hierarchy_index(problem.dataset))
 chosen.show(problem, node)
 
 sections = {
@@ -23,9 +18,10 @@ sections = {
     "All classes": tabs.all_classes,
     "Scores and mistakes": tabs.scores,
 }
-widgets.tabs(
-    "hierarchy",
-    {title: partial(draw, problem, node) for title, draw in sections.items()}
-    | {"Methods": partial(experiments.show, problem)},
-    within=tabs.WITHIN | dict.fromkeys(experiments.EXPERIMENTS, "Methods"),
-)
+with revealing(state.analysis().hierarchy.feature, "hierarchy-tabs"):
+    widgets.tabs(
+        "hierarchy",
+        {title: partial(draw, problem, node) for title, draw in sections.items()}
+        | {"Methods": partial(experiments.show, problem)},
+        within=tabs.WITHIN | dict.fromkeys(experiments.EXPERIMENTS, "Methods"),
+    )

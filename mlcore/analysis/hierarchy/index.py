@@ -19,6 +19,7 @@ from mlcore.data.labels import Labels
 from mlcore.runtime.cache import memo
 
 ROOT_TITLE = "All classes"
+NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class HierarchyIndex:
     """titles: a distinct name for each class. searchable: the same with its id, the root first and then by size.
 
     rows: counted over the whole dataset, held-back rows included.
-    start: the largest class whose children divide its rows, on which the page opens.
+    start: the class on which the page opens: the largest whose children divide its rows.
     aliases: the synonyms and earlier ids of classes. unused: the name and aliases of terms left out for lack of rows.
     groups: where the tree was made for flat labels, the group that each inner class is.
     """
@@ -166,7 +167,7 @@ def hierarchy_index(dataset: Dataset) -> HierarchyIndex:
     return HierarchyIndex(
         graph=classes.graph,
         root=root,
-        start=next((n for n in titles if any(0 < rows[child] < rows[n] for child in classes.graph.succ[n])), root),
+        start=root if groups is not None else next((n for n in titles if _divides(classes.graph, rows, n)), root),
         tree=is_tree(classes),
         depth=nx.dag_longest_path_length(classes.graph),
         titles=titles,
@@ -176,3 +177,8 @@ def hierarchy_index(dataset: Dataset) -> HierarchyIndex:
         unused=graph.graph.get("unused", {}),
         groups=groups,
     )
+
+
+def _divides(graph: nx.DiGraph, rows: dict[str, int], node: str) -> bool:
+    """Whether the class has children with rows, none of which holds nearly all of them."""
+    return 0 < max((rows[child] for child in graph.succ[node]), default=0) < NEARLY_ALL * rows[node]

@@ -30,7 +30,7 @@ from mlcore.figures.style import (
 
 SHOWN, AROUND_LINE, SHOWN_MARKS = 22, 2, 6
 NAME, LONG_NAME = 22, 48
-MARKS_HEIGHT, ROW = 230, 20
+MARKS_HEIGHT, ROW = 250, 20
 _FIXED: dict[str, Any] = {"fixedrange": True, "automargin": False}
 
 
@@ -48,7 +48,7 @@ def marks_chart(marks: Marks, index: HierarchyIndex, finding: str) -> Chart:
             {
                 "type": "bar",
                 "orientation": "h",
-                "name": f"against {short(title, 34)}",
+                "name": f"against {short(title, 32)}",
                 "x": shown["difference"].to_numpy(),
                 "y": np.arange(len(names)),
                 "marker": {"color": _by_chance(shown, colour).tolist(), "pattern": look},
@@ -64,14 +64,14 @@ def marks_chart(marks: Marks, index: HierarchyIndex, finding: str) -> Chart:
     drawn = figure(
         traces,
         MARKS_HEIGHT,
-        xaxis=axis("Difference of means, in standard deviations", zeroline=True, zerolinecolor=GREY, **_FIXED),
+        xaxis=axis("Mean difference, in SDs", zeroline=True, zerolinecolor=GREY, **_FIXED),
         yaxis=axis(
             tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, **_FIXED
         ),
         showlegend=True,
-        legend={"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+        legend={"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemclick": False, "orientation": "v"},
         bargap=0.25,
-        margin={"l": _room(ticks), "r": 10, "t": 26, "b": 46},
+        margin={"l": _room(ticks), "r": 10, "t": 12 + 19 * len(traces), "b": 46},
     )
     columns = {title: table.drop(columns="indicator") for title, table in zip(titles, tables, strict=True)}
     table = pd.concat(columns, axis=1)
@@ -82,7 +82,10 @@ def ranking_chart(table: pd.DataFrame, finding: str, planted: Collection[str] = 
     """The leading features, and those on either side of the last one kept. A click gives a feature as customdata."""
     kept, room = int(table["kept"].sum()), (height - 60) // ROW
     end = min(max(kept + AROUND_LINE, 10), len(table))
-    rows = np.arange(end) if end <= room else np.r_[: room - 2 * AROUND_LINE - 1, end - 2 * AROUND_LINE : end]
+    rows = np.arange(min(end, room))
+    # The line is worth a jump down the list only if it parts features that have weight.
+    if end > room and table["weight"].iloc[kept - 1]:
+        rows = np.r_[: room - 2 * AROUND_LINE - 1, end - 2 * AROUND_LINE : end]
     shown, y = table.iloc[rows], np.arange(len(rows)) + (rows != np.arange(len(rows)))
     names, weight = [str(name) for name in shown.index], shown["weight"].to_numpy()
     trace = {
@@ -104,7 +107,7 @@ def ranking_chart(table: pd.DataFrame, finding: str, planted: Collection[str] = 
     ticks = dict(zip(y.tolist(), numbered, strict=True))
     places = list(range(y[-1] + 1))
     layout: dict[str, Any] = {}
-    if kept < len(table):
+    if not shown["kept"].all():
         line = y[shown["kept"].to_numpy()][-1] + 0.5
         layout["shapes"] = [_rule({"xref": "paper", "x0": 0, "x1": 1, "y0": line, "y1": line})]
         note = {"text": f"{kept:,} of {len(table):,} kept", "font": {"color": ORANGE}, "showarrow": False}
@@ -112,7 +115,7 @@ def ranking_chart(table: pd.DataFrame, finding: str, planted: Collection[str] = 
     drawn = figure(
         [trace],
         height,
-        xaxis=axis("HierASFC's weight", range=[0, 1.3 * (weight.max() or 1)], **_FIXED),
+        xaxis=axis("Weight", range=[0, 1.3 * (weight.max() or 1)], **_FIXED),
         yaxis=axis(
             tickvals=places,
             ticktext=[ticks.get(at, "⋮") for at in places],

@@ -13,12 +13,13 @@ from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.figures.style import BLUE, GREEN, GREY, ORANGE, Chart, figure, safe, short, tint
 from mlcore.runtime.phrases import counted
 
-HEIGHT = 500
+HEIGHT = 440
 COLUMNS = 4
 CHARACTERS_ACROSS = 72
 # As shares of the height.
 NAMED_SPAN, VISIBLE_SPAN, LEAST_FOCUS = 12 / HEIGHT, 1.5 / HEIGHT, 0.6
-WHOLE_DAG, MOST_PER_LAYER = 40, 16
+LINE_SPAN = 18 / HEIGHT
+WHOLE_DAG, MOST_PER_LAYER = 40, 15
 
 
 def hierarchy_map(index: HierarchyIndex, node: str, scores: Mapping[str, float] | None = None) -> Chart:
@@ -105,7 +106,7 @@ def _icicle(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
         "x": (lefts + columns + 0.985) / 2,
         "y": bars["y"],
         "text": text,
-        "textfont": {"size": np.where(spans > 0.04, 12, 10)},
+        "textfont": {"size": np.where(spans > LINE_SPAN, 12, 10)},
     }
     return names, [bars, labels], {"range": [lefts[0] - 0.01, width]}
 
@@ -115,8 +116,8 @@ def _box_text(index: HierarchyIndex, node: str, characters: int, span: float, la
     if span < NAMED_SPAN:
         return ""
     if node == index.root:
-        characters //= 2
-    text = _wrapped(_own_name(index, node), characters + 2, min(int(span / 0.04) or 1, 4))
+        characters = characters // 2 - 2
+    text = _wrapped(_own_name(index, node), characters + 2, min(int(span / LINE_SPAN) or 1, 4))
     return f"{text} ▸" if last_column and index.graph.succ[node] else text
 
 
@@ -175,12 +176,11 @@ def _layers(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
     last, width = len(layers) - 1, len(layers) + 0.6
     text, sides = [], []
     for x, layer in enumerate(layers):
-        lines = 2 if x == last or len(layer) <= 10 else 1
-        text += [
-            _wrapped(index.titles[n], int(1.2 * CHARACTERS_ACROSS / width), lines) for n in names if place[n][0] == x
-        ]
+        lines = 2 if x == last else min(MOST_PER_LAYER // len(layer) or 1, 3)
+        characters = int((1.2 if x == last else 1) * CHARACTERS_ACROSS / width)
+        text += [_wrapped(index.titles[n], characters, lines) for n in names if place[n][0] == x]
         sides += ["middle right" if x == last else "top center"] * len(layer)
-    gap = np.where(xy[:, :1] == last, [0.02 * width, 0], [0, -9 / HEIGHT])
+    gap = np.where(xy[:, :1] == last, [0.03 * width, 0], [0, -9 / HEIGHT])
     labels = dict(zip("xy", (xy + gap).T, strict=True)) | {
         "text": text,
         "textposition": sides,
@@ -203,7 +203,7 @@ def _layers(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
                 "hoverinfo": "skip",
             }
         )
-    return names, [points, labels, *links], {"range": [-0.5, width - 0.5]}
+    return names, [points, labels, *links], {"range": [-0.65, width - 0.5]}
 
 
 def _curve(start: tuple[float, float], end: tuple[float, float]) -> np.ndarray:

@@ -10,20 +10,25 @@ from mlcore.analysis.hierarchy.index import hierarchy_index
 from mlcore.analysis.hierarchy.marks import marks
 from mlcore.analysis.hierarchy.methods import method_of
 from mlcore.analysis.problem import Problem
-from mlcore.figures.hierarchy.features import MARKS_HEIGHT, marks_chart, ranking_chart
+from mlcore.figures.hierarchy.features import marks_chart, ranking_chart
 from mlcore.figures.hierarchy.map import HEIGHT, hierarchy_map
 from mlcore.samples.planted_hierarchy import true_features
 from mlcore.ui import charts, jobs, state, text, widgets
 from mlcore.ui.hierarchy import controls
 
+SHORT_RANKING = 300
+
 
 def show(problem: Problem, node: str) -> None:
     index, settings = hierarchy_index(problem.dataset), state.analysis().hierarchy
-    headline = st.container(gap="xsmall")
+    # The headline always has room for two lines, or the map would move under the pointer with each class.
+    st.html("<style>.st-key-hierarchy-headline {min-height: 3.2rem}</style>")
+    headline = st.container(key="hierarchy-headline", gap=None)
     left, right = st.columns([1.1, 1], gap="medium")
     with left:
         _map(problem, node)
-    above, below = right.container(), right.container(gap="xsmall")
+        controls.method()
+    above, below = right.container(gap="xsmall"), right.container(gap="xsmall")
 
     found = None
     with above:
@@ -32,10 +37,10 @@ def show(problem: Problem, node: str) -> None:
         if found:
             with headline:
                 text.finding(finding := classes.marked(index, found))
-                if within := classes.marked_within(index, found):
-                    text.plain(within)
             if found.contrasts:
                 charts.show(marks_chart(found, index, finding), "marks", _look_up)
+                if within := classes.marked_within(index, found):
+                    text.plain(within)
     with below:
         fit = separation(problem, node)
         if fit is None:
@@ -48,7 +53,7 @@ def show(problem: Problem, node: str) -> None:
             text.plain(finding)
         if fit.weights:
             planted = true_features(problem.dataset.hierarchy).get(fit.node, ())
-            height = HEIGHT + 60 - MARKS_HEIGHT if found and found.contrasts else HEIGHT
+            height = SHORT_RANKING if found and found.contrasts else HEIGHT
             chart = ranking_chart(branch.ranked(fit, settings.keep), finding, planted, height)
             charts.show(chart, "feature-weights", _look_up)
             text.caption(features.ranking_notes(fit, settings.keep))
@@ -62,8 +67,7 @@ def separation(problem: Problem, node: str, title: str = "Fitting HierASFC") -> 
 
 def _map(problem: Problem, node: str) -> None:
     index, settings = hierarchy_index(problem.dataset), state.analysis().hierarchy
-    place, shades = st.container(gap="xsmall"), {"rows": "Shade by rows", "score": "Shade by F1"}
-    widgets.segments("Shade", "hierarchy.colour", shades, label_visibility="collapsed")
+    place = st.container(gap="xsmall")
     routes = None
     if settings.colour == "score":
         method = method_of("hierasfc", settings)
@@ -71,9 +75,10 @@ def _map(problem: Problem, node: str) -> None:
     chart = hierarchy_map(index, node, mistakes.by_class(routes)["F1"].to_dict() if routes else None)
     with place:
         charts.show(chart, "hierarchy", controls.choose_class)
+        shades = {"rows": "Shade by rows", "score": "Shade by F1"}
+        widgets.segments("Shade", "hierarchy.colour", shades, label_visibility="collapsed")
         if hidden := len(index.titles) - len(chart.table):
             text.caption(classes.whereabouts(index, node, hidden))
-    controls.about_the_method()
 
 
 def _look_up(point: dict[str, Any]) -> None:

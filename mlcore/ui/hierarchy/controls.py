@@ -12,6 +12,7 @@ from mlcore.analysis.hierarchy.settings import PAPER_GRID, PRESETS
 from mlcore.analysis.problem import Problem, hierarchy_problem
 from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS
 from mlcore.ui import charts, jobs, state, text, widgets
+from mlcore.ui.hierarchy import groups
 from mlcore.ui.lessons.catalogue import lesson_link
 
 # A select box with thousands of options takes the browser over a second to open.
@@ -33,28 +34,19 @@ def problem() -> Problem:
     return explored_problem(dataset, analysis)
 
 
-def top_row(index: HierarchyIndex) -> str:
-    """Draw the controls and return the chosen class."""
-    weighting = state.analysis().hierarchy.weighting
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        matches = _search(index) if len(index.titles) > MOST_LISTED or index.aliases or index.unused else None
-        node = _class_picker(index, matches)
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", width=370):
-            about = "Each class keeps this share. No weight changes."
-            _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", about)
-            if weighting.lam is None:
-                _steps("Sparsity λ", "hierarchy.weighting.lam_share", LAM_SHARES, "{:.0%}", LAM_HELP)
-            else:
-                _steps("Sparsity λ", "hierarchy.weighting.lam", PAPER_GRID, "{:g}", LAM_HELP)
-            with st.popover("More"):
-                _steps("Consistency α", "hierarchy.weighting.alpha", (0.0, *PAPER_GRID), "{:g}", ALPHA_HELP)
-                current = next((name for name, value in PRESETS.items() if value == weighting), "Your own")
-                bound = widgets.bound("hierarchy.weighting", current, lambda name: PRESETS.get(name, weighting))
-                st.selectbox("Preset", list(dict.fromkeys([*PRESETS, current])), help=PRESET_HELP, **bound)
-    with st.container():
+def class_choice(index: HierarchyIndex) -> str:
+    """Draw the means to choose a class, and return it."""
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            matches = _search(index) if len(index.titles) > MOST_LISTED or index.aliases or index.unused else None
+            node = _class_picker(index, matches)
+            if index.groups is not None:
+                groups.editor(index, node)
         if matches and state.analysis().hierarchy.query.strip():
             show = text.caption if matches.classes and not matches.unused_exactly else text.alert
             show(classes.search(index, matches))
+        if index.groups is not None:
+            text.caption(classes.derived(index, edited=state.analysis().hierarchy.groups is not None))
     return node
 
 
@@ -66,7 +58,8 @@ def _search(index: HierarchyIndex) -> Matches:
         return query
 
     bound = widgets.bound("hierarchy.query", store=go_to_best)
-    return index.search(st.text_input("Find a class", max_chars=200, placeholder="Name, synonym or id", **bound))
+    hint = "Name, synonym or id" if index.aliases else "Name, then Enter"
+    return index.search(st.text_input("Find a class", max_chars=200, placeholder=hint, width=230, **bound))
 
 
 def _class_picker(index: HierarchyIndex, matches: Matches | None) -> str:
@@ -78,12 +71,28 @@ def _class_picker(index: HierarchyIndex, matches: Matches | None) -> str:
     return widgets.choose("Class", "label", {node: index.searchable[node] for node in listed}, index.start, help=about)
 
 
-def about_the_method() -> None:
-    text.caption(
-        "HierASFC is hierarchical feature selection based on the consistency of categories: each class gets its own "
-        "short list of the features that tell its children apart."
-    )
-    lesson_link("branches")
+def method() -> None:
+    """HierASFC's settings, under its name."""
+    weighting = state.analysis().hierarchy.weighting
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="medium"):
+            about = "Each class keeps this share. No weight changes."
+            _steps("Features kept", "hierarchy.keep", SHARES, "{:.0%}", about)
+            if weighting.lam is None:
+                _steps("Sparsity λ", "hierarchy.weighting.lam_share", LAM_SHARES, "{:.0%}", LAM_HELP)
+            else:
+                _steps("Sparsity λ", "hierarchy.weighting.lam", PAPER_GRID, "{:g}", LAM_HELP)
+        text.caption(
+            "The weights are from HierASFC, hierarchical feature selection based on the consistency of categories. It "
+            "gives each class its own short list of the features that tell its children apart."
+        )
+        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+            lesson_link("branches", "Lesson on HierASFC")
+            with st.popover("α and presets"):
+                _steps("Consistency α", "hierarchy.weighting.alpha", (0.0, *PAPER_GRID), "{:g}", ALPHA_HELP)
+                current = next((name for name, value in PRESETS.items() if value == weighting), "Your own")
+                bound = widgets.bound("hierarchy.weighting", current, lambda name: PRESETS.get(name, weighting))
+                st.selectbox("Preset", list(dict.fromkeys([*PRESETS, current])), help=PRESET_HELP, **bound)
 
 
 def _steps(label: str, path: str, options: Iterable[float], form: str, about: str) -> None:

@@ -1,27 +1,24 @@
-"""The notice on a tree that was made for flat labels, and the means to rename and regroup."""
+"""Renaming and regrouping in a tree that was made for flat labels."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from mlcore.analysis.hierarchy import grouping
-from mlcore.analysis.hierarchy.findings import classes
 from mlcore.analysis.hierarchy.grouping import Groups
 from mlcore.analysis.hierarchy.index import HierarchyIndex
-from mlcore.ui import state, text, widgets
+from mlcore.ui import state, widgets
 
 
-def notice(index: HierarchyIndex, node: str) -> None:
-    edited = state.analysis().hierarchy.groups is not None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.caption(classes.derived(index, edited))
-        popover = st.popover("Edit groups", icon=":material/edit:", key="group-editor", on_change="rerun")
+def editor(index: HierarchyIndex, node: str) -> None:
+    popover = st.popover("Edit groups", icon=":material/edit:", key="group-editor", on_change="rerun")
     if popover.open:
         with popover:
-            _editor(index, node, edited)
+            _fields(index, node)
 
 
-def _editor(index: HierarchyIndex, node: str, edited: bool) -> None:
+def _fields(index: HierarchyIndex, node: str) -> None:
+    edited = state.analysis().hierarchy.groups is not None
     groups = index.groups or {}
     shown = tuple(groups.values())
 

@@ -1,11 +1,16 @@
 """Counts, search and what marks a class."""
 
+import gzip
+from collections import defaultdict
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
+from mlcore import read_dataset
+from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.hierarchy.findings import classes
 from mlcore.analysis.hierarchy.index import explored_problem, hierarchy_index
 from mlcore.analysis.hierarchy.marks import marks
@@ -107,3 +112,38 @@ def test_a_large_hierarchy_is_drawn_only_around_the_chosen_class(n_parents):
         shown = set(hierarchy_map(index, node).table.index)
         assert {index.searchable[near] for near in [node, *graph.pred[node]]} <= shown
         assert len(shown) < 200
+
+
+def genes_by_term(folder):
+    """The genes with expression values under each term, straight from the three files."""
+    graph, current = nx.DiGraph(), {}
+    for stanza in gzip.decompress((folder / "go.obo.gz").read_bytes()).decode().split("\n[Term]\n")[1:]:
+        fields = defaultdict(list)
+        for line in stanza.split("\n\n")[0].splitlines():
+            key, _, value = line.replace("relationship: part_of", "is_a:").partition(": ")
+            fields[key].append(value.split(" ")[0])
+        [term] = fields["id"]
+        current |= dict.fromkeys([term, *fields["alt_id"]], fields["replaced_by"] if fields["is_obsolete"] else [term])
+        graph.add_node(term)
+        graph.add_edges_from((term, parent) for parent in fields["is_a"])
+    measured, terms = set(pd.read_csv(folder / "spellman_genes.csv.gz").iloc[:, 0]), defaultdict(set)
+    for line in gzip.decompress((folder / "gene_association.sgd.gz").read_bytes()).decode().splitlines():
+        cells = line.split("\t")
+        if line[0] != "!" and "NOT" not in cells[3] and (gene := cells[10].split("|")[0]) in measured:
+            for term in current.get(cells[4], ()):
+                terms[term].add(gene)
+    genes = defaultdict(set)
+    for term, own in terms.items():
+        for above in {term, *nx.descendants(graph, term)}:
+            genes[above] |= own
+    return genes
+
+
+def test_counts_are_those_of_the_annotation_file(shared):
+    folder = shared / "hierarchical" / "go_yeast"
+    problem = explored_problem(read_dataset(folder), Analysis())
+    index, genes = hierarchy_index(problem.dataset), genes_by_term(folder)
+    assert len(problem.held_back) and min(index.rows.values()) > 0
+    assert {term: index.rows[term] for term in genes} == {term: len(own) for term, own in genes.items()}
+    replication = next(iter(index.search("DNA replication").classes))
+    assert said(problem, replication)[0].startswith(f"“DNA replication” ({len(genes['GO:0006260'])} rows) is marked by")

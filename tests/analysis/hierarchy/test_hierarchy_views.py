@@ -79,7 +79,7 @@ def test_an_only_child_and_a_class_with_nothing_to_separate():
     rows = [["a1"], ["a"], ["b1"]] * 20
     problem = made.problem(graph, rows, pd.DataFrame({"f": [1.0, 0, 0] * 20, "g": 1.0}))
     a, b, c = (separation(problem, Weighting(), node) for node in "abc")
-    assert features.separated(a, 0.5) == "Under “a”, “f” best separates one child from the other rows."
+    assert features.separated(a, 0.5) == "Under “a”, the rows of “a1” and the others are best separated by “f”."
     assert features.spreads(branch.spreads(a)) == "“f” averages 1 in “a1” and 0 in the rows in no child."
     assert "Only one child" in features.similarity(a)
     assert "all its 20 training rows belong to the same children" in features.separated(b, 0.5)
@@ -99,9 +99,9 @@ def test_numbers_are_not_rounded_into_something_else():
 
 
 def test_the_last_kept_feature_is_in_view_however_many_are_kept():
-    fit = separation(explored_problem(planted_tree(200, 300), QUICK), Weighting(), "root")
-    ticks = ranking_chart(ranked(fit, 0.5), "").figure.layout.yaxis.ticktext
-    assert [tick.split(".")[0] for tick in ticks[-5:]] == ["⋮", "149", "150", "151", "152"]
+    fit = separation(explored_problem(planted_tree(200, 300), QUICK), Weighting(lam_share=0.02), "root")
+    ticks = ranking_chart(ranked(fit, 0.1), "").figure.layout.yaxis.ticktext
+    assert [tick.split(".")[0] for tick in ticks[-5:]] == ["⋮", "29", "30", "31", "32"]
 
 
 def test_the_lesson_shows_what_it_teaches():

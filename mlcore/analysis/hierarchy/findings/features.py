@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.hierarchy.branch import NO_CHILD, RESAMPLES, TOP_CHILDREN, Separation, largest_children
-from mlcore.analysis.hierarchy.findings.wording import apart, joined, named, percent, place
+from mlcore.analysis.hierarchy.findings.wording import apart, joined, named, percent
 from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.analysis.hierarchy.weights import AllWeights
 from mlcore.hierarchical.branches import Branch
@@ -18,25 +18,23 @@ NO_WEIGHT = "No feature has weight here."
 def separated(fit: Separation, keep: float) -> str:
     """Which features tell the class's children apart."""
     index, branch = fit.index, fit.branch
-    where = place(index, fit.node)
+    where = "At the top" if fit.node == index.root else f"Under {named(index, fit.node)}"
     if fit.weights is None:
         return f"{where} there is nothing to separate: {_why_not(branch)}."
     scores, kept = fit.weights.scores, fit.kept(keep)
     if not scores.any():
         return f"{where}, λ is so large that no feature has any weight. Lower it."
-    children = int(np.count_nonzero(branch.counts))
-    task = f"its {children:,} children" if children > 1 else "one child from the other rows"
-    if 1 < children < len(branch.counts):
-        task = f"the {children:,} of its {len(branch.counts):,} children that have training rows"
+    children, kind = int(np.count_nonzero(branch.counts)), "classes" if fit.node == index.root else "children"
+    task = f"the {children:,} {kind}"
+    if children == 1:
+        task = f"the rows of {quoted(fit.children[branch.counts.argmax()])} and the others"
+    elif children < len(branch.counts):
+        task += " with training rows"
     sure = [quoted(fit.features[j]) for j in kept if fit.beyond_chance[j] and scores[j] > 0][:3]
     if not sure:
-        return (
-            f"{where}, no kept feature with weight separates {task} on its own more than chance would give. "
-            "The ranking may be noise."
-        )
+        return f"{where}, no kept feature with weight tells {task} apart better than chance. The ranking may be noise."
     leading = fit.beyond_chance[kept[: len(sure)]].all()
-    verb = "separate" if len(sure) > 1 else "separates"
-    return f"{where}, {joined(sure)} {f'best {verb}' if leading else verb} {task}."
+    return f"{where}, {task} are {'best separated' if leading else 'separated'} by {joined(sure)}."
 
 
 def _why_not(branch: Branch) -> str:

@@ -30,8 +30,3 @@ def apart(first: float, second: float) -> tuple[str, str]:
 
 def named(index: HierarchyIndex, node: str) -> str:
     return quoted(index.titles[node])
-
-
-def place(index: HierarchyIndex, node: str) -> str:
-    """Where a class's children are, to begin a sentence."""
-    return "At the top" if node == index.root else f"Under {named(index, node)}"
