@@ -17,10 +17,11 @@ from mlcore.hierarchical.hierasfc import ClassWeights, HierASFC
 from mlcore.hierarchical.selector import kept_count
 from mlcore.learners.linalg import dense
 from mlcore.runtime.cache import memo
-from mlcore.runtime.progress import step, track
+from mlcore.runtime.progress import publish, step, track
 
 TOP_FEATURES, TOP_CHILDREN = 12, 12
 RESAMPLES, RESAMPLES_AT_ONCE = 20, 4
+MANY_WEIGHTS, ROUGH_TOLERANCE = 120_000, 0.1
 NO_CHILD = "(in no child)"
 
 
@@ -60,14 +61,22 @@ class Separation:
 
 @memo
 def separation(problem: Problem, weighting: Weighting, node: str) -> Separation:
+    """Where there are many weights to find, a rough fit is published first."""
     with step(0, 0.4, "Reading the features"):
         features = feature_names(problem)
     [branch] = _live_branches(problem, [node])
-    with step(0.4, 0.8):
-        weights = _solve(problem, weighting, node, [branch]).get(branch)
-    with step(0.8, 1):
-        beyond_chance = _beyond_chance(problem, node) if weights else np.zeros(len(features), bool)
-    return Separation(problem, weighting, node, branch, features, weights, beyond_chance)
+    with step(0.4, 0.5):
+        beyond_chance = _beyond_chance(problem, node) if branch.separable else np.zeros(len(features), bool)
+
+    def fitted(**tolerance: float) -> Separation:
+        weights = _solve(problem, weighting, node, [branch], **tolerance).get(branch)
+        return Separation(problem, weighting, node, branch, features, weights, beyond_chance)
+
+    with step(0.5, 0.6):
+        if weighting.solver == "exact" and len(features) * branch.member.shape[1] > MANY_WEIGHTS:
+            publish(fitted(tol=ROUGH_TOLERANCE))
+    with step(0.6, 1):
+        return fitted()
 
 
 @memo
@@ -85,10 +94,16 @@ def _live_branches(problem: Problem, nodes: list[str]) -> list[Branch]:
     return branches(classes, _live_labels(problem), [classes.position[node] for node in nodes])
 
 
-def _solve(problem: Problem, weighting: Weighting, node: str, wanted: list[Branch]) -> dict[Branch, ClassWeights]:
+def _solve(
+    problem: Problem, weighting: Weighting, node: str, wanted: list[Branch], **options: float
+) -> dict[Branch, ClassWeights]:
     classes = matched_hierarchy(problem.dataset)
     parents = _live_branches(problem, list(classes.graph.pred[node])) if weighting.alpha else []
-    return HierASFC(classes, **dict(weighting)).solve(training(problem, problem.live).X, classes, wanted, parents)
+    return (
+        HierASFC(classes, **dict(weighting))
+        .set_params(**options)
+        .solve(training(problem, problem.live).X, classes, wanted, parents)
+    )
 
 
 @memo

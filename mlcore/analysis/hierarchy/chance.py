@@ -15,21 +15,17 @@ from mlcore.learners.linalg import best_storage
 from mlcore.runtime.progress import track
 
 SHUFFLES, LEVEL = 99, 0.05
-# Larger classes are judged on a sample of their groups.
-MOST_GROUPS, MOST_CELLS = 50_000, 1_000_000
+# Beyond these, the test takes a sample of the groups, and the largest classes.
+MOST_GROUPS, MOST_CLASSES = 50_000, 24
 CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """beyond_chance: per feature. association: features × classes, positive where high values go with the class.
-
-    groups: how many independent groups, or rows, it rests on.
-    """
+    """beyond_chance: per feature. association: features × tested classes, positive where high values go with one."""
 
     beyond_chance: np.ndarray
     association: np.ndarray
-    groups: int
 
 
 def evidence(X: Any, member: np.ndarray, groups: Any = None, seed: int = 0) -> Evidence:
@@ -40,10 +36,10 @@ def evidence(X: Any, member: np.ndarray, groups: Any = None, seed: int = 0) -> E
     rng = np.random.default_rng(seed)
     codes = group_codes(groups, len(member))
     codes = np.arange(len(member)) if codes is None else codes
-    count, most = codes.max() + 1, min(MOST_GROUPS, MOST_CELLS // member.shape[1])
-    if count > most:
-        codes = rng.permutation(count)[codes]
-        rows = np.flatnonzero(codes < most)
+    member = member[:, np.sort(np.argsort(-member.sum(axis=0), kind="stable")[:MOST_CLASSES])]
+    if codes.max() >= MOST_GROUPS:
+        codes = rng.permutation(codes.max() + 1)[codes]
+        rows = np.flatnonzero(codes < MOST_GROUPS)
         X, member, codes = X[rows], member[rows], codes[rows]
     parts = _Parts.of(best_storage(X), member.astype(float), codes)
     [association] = parts.associations([np.arange(len(parts.between_y))], [np.arange(len(parts.within_y))])
@@ -55,7 +51,7 @@ def evidence(X: Any, member: np.ndarray, groups: Any = None, seed: int = 0) -> E
         within = [np.argsort(parts.within_codes + rng.random(len(parts.within_y))) for _ in batch]
         best += np.square(parts.associations(between, within)).sum(axis=2).max(axis=1).tolist()
     bar = sorted(best)[-round(LEVEL * (SHUFFLES + 1))]
-    return Evidence(np.square(association).sum(axis=1) > bar * (1 + 1e-9) + 1e-9, association, int(count))
+    return Evidence(np.square(association).sum(axis=1) > bar * (1 + 1e-9) + 1e-9, association)
 
 
 @dataclass(frozen=True)

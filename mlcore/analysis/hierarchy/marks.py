@@ -11,6 +11,7 @@ from mlcore.analysis.hierarchy.chance import evidence
 from mlcore.analysis.hierarchy.index import closed_labels, hierarchy_index
 from mlcore.analysis.hierarchy.methods import matched_hierarchy
 from mlcore.analysis.problem import Problem
+from mlcore.evaluation.folds import group_codes
 from mlcore.features.encoder import encoder_for
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
@@ -18,7 +19,7 @@ from mlcore.runtime.progress import step, track
 
 @dataclass(frozen=True)
 class Contrast:
-    """A class's `rows` against the `others` of the ancestor `within`, from so many independent `groups` or rows.
+    """A class's `rows`, which come from so many `groups`, against the `others` of the ancestor `within`.
 
     `table` has a row per feature, the strongest beyond chance first: its mean "here" and "elsewhere", their
     "difference" in standard deviations, "beyond chance", and whether it is an "indicator" of 0s and 1s.
@@ -98,10 +99,12 @@ def _contrast(problem: Problem, values: _Values, rows: np.ndarray, own: np.ndarr
     varies = squares > 1e-20 * len(rows) * mean**2
     difference = np.nan_to_num((here - elsewhere) / np.sqrt(np.where(varies, squares / known, np.inf)))
 
-    found = evidence(X, own[:, None], problem.groups(problem.labelled[rows]), problem.seed)
+    groups = group_codes(problem.groups(problem.labelled[rows]), len(rows))
+    found = evidence(X, own[:, None], groups, problem.seed)
     # With groups, the test can point one way and the means over rows the other. Such a feature marks nothing.
     sure = found.beyond_chance & (found.association[:, 0] * difference > 0)
     columns = {"here": here, "elsewhere": elsewhere, "difference": difference, "beyond chance": sure}
     table = pd.DataFrame(columns | {"indicator": values.indicator}, values.names)
     table = table.iloc[np.lexsort((-np.abs(difference), ~sure))]
-    return Contrast(within, int(own.sum()), int((~own).sum()), found.groups, table)
+    count = int(own.sum())
+    return Contrast(within, count, len(own) - count, count if groups is None else len(set(groups[own])), table)

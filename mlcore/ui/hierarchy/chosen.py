@@ -1,5 +1,6 @@
 """The top of the page: the map, what marks the chosen class, and what separates its children."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -42,27 +43,36 @@ def show(problem: Problem, node: str) -> None:
                 if within := classes.marked_within(index, found):
                     text.plain(within)
     with below:
-        fit = separation(problem, node)
-        if fit is None:
-            return
-        finding = features.separated(fit, settings.keep)
-        if node == index.root:
-            with headline:
-                text.finding(finding)
-        else:
-            text.plain(finding)
-        if fit.weights:
-            planted = true_features(problem.dataset.hierarchy).get(fit.node, ())
-            height = SHORT_RANKING if found and found.contrasts else HEIGHT
-            chart = ranking_chart(branch.ranked(fit, settings.keep), finding, planted, height)
-            charts.show(chart, "feature-weights", _look_up)
-            text.caption(features.ranking_notes(fit, settings.keep))
+        height = SHORT_RANKING if found and found.contrasts else HEIGHT
+
+        def estimate(rough: branch.Separation) -> None:
+            text.plain(f"First estimate. {features.separated(rough, settings.keep)}")
+            _ranking(rough, height, "estimated-weights")
+
+        if fit := separation(problem, node, "Fitting HierASFC", estimate):
+            if node == index.root:
+                with headline:
+                    text.finding(features.separated(fit, settings.keep))
+            else:
+                text.plain(features.separated(fit, settings.keep))
+            _ranking(fit, height, "feature-weights")
 
 
-def separation(problem: Problem, node: str, title: str = "Fitting HierASFC") -> branch.Separation | None:
+def separation(
+    problem: Problem, node: str, title: str, estimate: Callable[[branch.Separation], None] | None = None
+) -> branch.Separation | None:
     """HierASFC at the class or, for a leaf, at its parent."""
     inner, weighting = hierarchy_index(problem.dataset).inner(node), state.analysis().hierarchy.weighting
-    return jobs.compute(title, branch.separation, problem, weighting, inner, keep=problem.digest)
+    return jobs.compute(title, branch.separation, problem, weighting, inner, keep=problem.digest, partial_view=estimate)
+
+
+def _ranking(fit: branch.Separation, height: int, key: str) -> None:
+    if fit.weights:
+        keep = state.analysis().hierarchy.keep
+        planted = true_features(fit.problem.dataset.hierarchy).get(fit.node, ())
+        chart = ranking_chart(branch.ranked(fit, keep), features.separated(fit, keep), planted, height)
+        charts.show(chart, key, _look_up)
+        text.caption(features.ranking_notes(fit, keep))
 
 
 def _map(problem: Problem, node: str) -> None:

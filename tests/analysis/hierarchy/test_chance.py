@@ -97,7 +97,7 @@ def test_the_page_seldom_names_a_feature_of_noise(grouped):
     for seed in range(20):
         problem = noise_problem(seed, grouped)
         named += "may be noise" not in features.separated(separation(problem, Weighting(), "root"), 0.2)
-        marked += "by no feature" not in classes.marked(hierarchy_index(problem.dataset), marks(problem, "a"))
+        marked += "no mark" not in classes.marked(hierarchy_index(problem.dataset), marks(problem, "a"))
     assert max(named, marked) <= allowed(20)
 
 

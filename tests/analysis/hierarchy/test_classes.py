@@ -61,12 +61,12 @@ def test_classes_with_no_row_one_row_or_every_row():
     problem = made.problem(TREE, [["a1"], *[["a2"]] * 29], np.ones((30, 2)))
     assert said(problem, "empty") == ("“empty” is in the hierarchy, but no row has it.", "")
     assert said(problem, "a") == ("“a” (30 rows) holds every labelled row, so nothing can mark it.", "")
-    assert said(problem, "a1") == ("“a1” (1 row) is marked by no feature more than chance would give.", "")
+    assert said(problem, "a1") == ("“a1” (1 row) has no mark beyond chance.", "")
 
 
 def test_few_groups_are_named_as_the_reason_for_no_mark():
     problem = made.problem(TREE, ROWS, groups=np.arange(300) % 6)
-    assert "only 6 groups" in said(problem, "a1")[0]
+    assert "no mark beyond chance, with only 2 groups of rows to go on. Its largest" in said(problem, "a1")[0]
 
 
 def test_classes_of_one_name_stay_apart_and_ids_are_searchable():
@@ -116,7 +116,7 @@ def test_a_large_hierarchy_is_drawn_only_around_the_chosen_class(n_parents):
 
 def genes_by_term(folder):
     """The genes with expression values under each term, straight from the three files."""
-    graph, current = nx.DiGraph(), {}
+    links, aspect, current = [], {}, {}
     for stanza in gzip.decompress((folder / "go.obo.gz").read_bytes()).decode().split("\n[Term]\n")[1:]:
         fields = defaultdict(list)
         for line in stanza.split("\n\n")[0].splitlines():
@@ -124,19 +124,20 @@ def genes_by_term(folder):
             fields[key].append(value.split(" ")[0])
         [term] = fields["id"]
         current |= dict.fromkeys([term, *fields["alt_id"]], fields["replaced_by"] if fields["is_obsolete"] else [term])
-        graph.add_node(term)
-        graph.add_edges_from((term, parent) for parent in fields["is_a"])
+        aspect[term] = fields["namespace"]
+        links += [(term, parent) for parent in [term, *fields["is_a"]]]
+    graph = nx.DiGraph(link for link in links if aspect[link[0]] == aspect[link[1]])
     measured, terms = set(pd.read_csv(folder / "spellman_genes.csv.gz").iloc[:, 0]), defaultdict(set)
-    for line in gzip.decompress((folder / "gene_association.sgd.gz").read_bytes()).decode().splitlines():
-        cells = line.split("\t")
-        if line[0] != "!" and "NOT" not in cells[3] and (gene := cells[10].split("|")[0]) in measured:
+    lines = gzip.decompress((folder / "gene_association.sgd.gz").read_bytes()).decode().splitlines()
+    for cells in (line.split("\t") for line in lines if line[0] != "!"):
+        if "NOT" not in cells[3] and cells[6] != "ND":
             for term in current.get(cells[4], ()):
-                terms[term].add(gene)
+                terms[term] |= measured & {cells[2], *cells[10].split("|")}
     genes = defaultdict(set)
     for term, own in terms.items():
         for above in {term, *nx.descendants(graph, term)}:
             genes[above] |= own
-    return genes
+    return {term: own for term, own in genes.items() if own}
 
 
 def test_counts_are_those_of_the_annotation_file(shared):

@@ -16,6 +16,7 @@ from mlcore.analysis.hierarchy.methods import training
 from mlcore.analysis.hierarchy.settings import Weighting
 from mlcore.export.sections.hierarchy import sections
 from mlcore.figures.hierarchy.features import ranking_chart
+from mlcore.runtime.progress import Monitor, watching
 from mlcore.samples.planted_hierarchy import planted_dag, planted_tree, true_features
 from tests.analysis.hierarchy import made
 from tests.analysis.hierarchy.made import QUICK
@@ -48,6 +49,13 @@ def test_one_class_alone_gets_the_weights_of_the_whole_fit(weighting):
     whole = HierASFC(problem.dataset.hierarchy, **dict(weighting)).fit(data.X, data.labels)
     for node in ("root", "car", "amphibious"):
         np.testing.assert_allclose(separation(problem, weighting, node).weights.coef, whole.coef_[node], atol=1e-5)
+
+
+def test_a_large_class_gives_a_first_estimate(monkeypatch):
+    monkeypatch.setattr(branch, "MANY_WEIGHTS", 0)
+    with watching(Monitor()) as monitor:
+        fit = separation(explored_problem(planted_tree(200, seed=3), QUICK), Weighting(), "root")
+    assert set(monitor.partial.kept(3 / 40)) == set(fit.kept(3 / 40)) and monitor.partial is not fit
 
 
 def test_spreads_are_of_all_rows_and_similarity_of_the_training_rows(problem):

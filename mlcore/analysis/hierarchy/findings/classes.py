@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from mlcore.analysis.hierarchy.chance import LEVEL
 from mlcore.analysis.hierarchy.findings.wording import joined, named
 from mlcore.analysis.hierarchy.index import HierarchyIndex, Matches
 from mlcore.analysis.hierarchy.marks import Contrast, Marks
 from mlcore.runtime.phrases import counted, listed, quoted
 
-NAMED_MARKS = 3
+NAMED_MARKS, FEW_GROUPS = 3, 10
 
 
 def shape(index: HierarchyIndex) -> str:
@@ -62,9 +61,9 @@ def marked(index: HierarchyIndex, marks: Marks) -> str:
     if not marks.contrasts:
         return f"{subject} cannot be compared: the rows in use are not known to be both in it and outside it."
     everyone = marks.contrasts[0]
-    if signs := _signs(everyone.table):
+    if signs := _signs(everyone.table[everyone.table["beyond chance"]]):
         return f"{subject} is marked by {signs}, compared with all other rows."
-    return f"{subject} is marked by no feature more than chance would give.{_too_few(everyone)}"
+    return f"{subject} has no mark beyond chance{_too_few(everyone)}.{_largest(everyone)}"
 
 
 def marked_within(index: HierarchyIndex, marks: Marks) -> str:
@@ -74,13 +73,13 @@ def marked_within(index: HierarchyIndex, marks: Marks) -> str:
     near = marks.contrasts[1]
     others = "the one other row" if near.others == 1 else f"the {near.others:,} other rows"
     against = f"Compared with {others} of {named(index, near.within)}"
-    if signs := _signs(near.table):
+    if signs := _signs(near.table[near.table["beyond chance"]]):
         return f"{against}, it has {signs}."
-    return f"{against}, no feature marks it more than chance would give.{_too_few(near)}"
+    return f"{against}, it has no mark beyond chance.{_largest(near)}"
 
 
 def _signs(table: pd.DataFrame) -> str:
-    leading = table[table["beyond chance"]].head(NAMED_MARKS)
+    leading = table.head(NAMED_MARKS)
     kinds: dict[str, list[str]] = {}
     for feature, difference, indicator in leading[["difference", "indicator"]].itertuples():
         more, less = ("more frequent", "less frequent") if indicator else ("high", "low")
@@ -89,6 +88,11 @@ def _signs(table: pd.DataFrame) -> str:
 
 
 def _too_few(contrast: Contrast) -> str:
-    if contrast.groups < contrast.rows + contrast.others and contrast.groups < 1 / LEVEL:
-        return f" The rows come from only {counted(contrast.groups, 'group')}, which leaves little to go on."
+    if contrast.groups < min(contrast.rows, FEW_GROUPS):
+        return f", with only {counted(contrast.groups, 'group')} of rows to go on"
     return ""
+
+
+def _largest(contrast: Contrast) -> str:
+    first = contrast.table.head(1)
+    return f" Its largest difference is {_signs(first)}." if first["difference"].any() else ""
