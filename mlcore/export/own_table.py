@@ -1,9 +1,11 @@
 """The user's own table back, every row in its place, with columns added or with its labels mended."""
 
+import base64
 import io
 import json
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +24,7 @@ Format = Literal["csv", "xlsx", "parquet"]
 FORMATS: dict[Format, str] = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 # A number that a spreadsheet keeps as it is: no leading zero, as in a postcode, and not too many digits.
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
+_SIGNED = re.compile(r"[+-][0-9.,]*(?:[eE][+-]?[0-9]+)?")  # starts like a formula, but is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class OwnTable:
     headings: Mapping[str, str]
     delimiter: str = ","
     verbatim: frozenset[str] = frozenset()
+    has_header: bool = True
 
     def file(self, form: Format) -> bytes:
         if form == "csv":
@@ -44,17 +48,19 @@ class OwnTable:
 
     def csv(self, header: bool = True) -> bytes:
         """What a text file held comes back as written. Any other text that would start a formula gets an apostrophe."""
-        table = self._without_lists()
+        table = self._flattened()
         for j, (name, dtype) in enumerate(table.dtypes.items()):
             if name not in self.verbatim and not pd.api.types.is_numeric_dtype(dtype):
-                table.isetitem(j, table.iloc[:, j].astype(object).map(inert))
+                table.isetitem(j, table.iloc[:, j].astype(object).map(_inert))
         names = [self.headings.get(name, name) if name in self.verbatim else inert(name) for name in table]
         # With the line end of RFC 4180, Python quotes a cell that holds either of its characters.
-        text = table.to_csv(index=False, header=header and names, sep=self.delimiter, lineterminator="\r\n")
+        text = table.to_csv(
+            index=False, header=header and self.has_header and names, sep=self.delimiter, lineterminator="\r\n"
+        )
         return text.encode("utf-8-sig" if header else "utf-8")
 
     def _excel(self) -> bytes:
-        table = self._typed(self._without_lists())
+        table = self._typed(self._flattened())
         for name in table.select_dtypes("datetimetz"):  # Excel has no time zones
             table[name] = table[name].astype("str")
         return excel_bytes({"Sheet1": table.set_axis([self.headings.get(name, name) for name in table], axis=1)})
@@ -73,12 +79,10 @@ class OwnTable:
         pq.write_table(pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata(), buffer)
         return buffer.getvalue()
 
-    def _without_lists(self) -> pd.DataFrame:
+    def _flattened(self) -> pd.DataFrame:
         table = self.cells.copy(deep=False)
         for name, dtype in table.dtypes.items():
-            if pd.api.types.is_object_dtype(dtype) or (
-                isinstance(dtype, pd.ArrowDtype) and pa.types.is_nested(dtype.pyarrow_dtype)
-            ):
+            if dtype.kind not in "biufmM" and not isinstance(dtype, pd.StringDtype):
                 table[name] = pd.Series([_flat_cell(cell) for cell in table[name]], table.index, object)
         return table
 
@@ -121,7 +125,8 @@ def mended_table(dataset: Dataset, labels: Labels, names: Mapping[str, str | Non
     if not (uploaded and schema and written and set(written) <= set(uploaded.cells.columns)):
         return _plain_table(dataset, labels)
     cells = rewritten(uploaded, schema.labels, Mending.of(dataset, labels, names or {}))
-    return _as_uploaded(cells, uploaded, cells.columns)
+    has_header = all(layout.get("header_row") != 0 for layout in schema.layouts.values())
+    return replace(_as_uploaded(cells, uploaded, cells.columns), has_header=has_header)
 
 
 def changes(dataset: Dataset, labels: Labels, names: Mapping[str, str | None] | None = None) -> pd.DataFrame:
@@ -140,7 +145,8 @@ def _as_uploaded(cells: pd.DataFrame, uploaded: Uploaded, own: pd.Index) -> OwnT
     if uploaded.delimiter is None:
         return OwnTable(cells, uploaded.headings)
     verbatim = frozenset(name for name in own if isinstance(cells[name].dtype, pd.StringDtype))
-    return OwnTable(cells, uploaded.headings, uploaded.delimiter, verbatim)
+    delimiter = uploaded.delimiter if uploaded.delimiter in (";", "\t", "|", " ") else ","  # one column has none
+    return OwnTable(cells, uploaded.headings, delimiter, verbatim)
 
 
 def _plain_table(dataset: Dataset, labels: Labels) -> OwnTable:
@@ -154,7 +160,11 @@ def _plain_table(dataset: Dataset, labels: Labels) -> OwnTable:
 def _flat_cell(cell: Any) -> Any:
     if isinstance(cell, list | tuple | dict | np.ndarray):
         return json.dumps(cell, ensure_ascii=False, default=_plain_value)
-    return cell
+    return base64.b64encode(cell).decode() if isinstance(cell, bytes) else cell
+
+
+def _inert(cell: Any) -> Any:
+    return cell if isinstance(cell, str) and _SIGNED.fullmatch(cell) else inert(cell)
 
 
 def _plain_value(item: Any) -> Any:

@@ -121,6 +121,10 @@ function mount(host) {
     if (!frame.clientWidth || !view.Plotly) return; // in a closed tab or expander
     // Plotly writes into what it is given, so each drawing starts from the text.
     const { data, layout } = JSON.parse(view.figure);
+    // Plotly drops the element of an empty text, and does not bring it back when the point has a text again.
+    for (const trace of data.filter(({ text }) => Array.isArray(text))) {
+      trace.text = trace.text.map((text) => (text === "" ? " " : text));
+    }
     const themed = { uirevision: axesRevision(layout), ...inTheme(layout, frame) };
     const look = JSON.stringify([themed.font, themed.width, themed.height]);
     if (view.drawn === view.figure && view.look === look) return;

@@ -162,3 +162,11 @@ def test_added_columns_stand_beside_their_rows():
         ["v", "2.5", "0", "1", "0", "y"],
         ["w", "3.1", "1", "1", "1", "z"],
     ]
+
+
+def test_a_file_without_a_header_gets_none_and_negative_numbers_stay_numbers():
+    lines = [[f"{k / 7 - 2:.2f}", *map(str, row)] for k, row in enumerate(TRUTH)]
+    assert grid(own_table(read("\n".join(map(",".join, lines)), header_row=0)).csv()) == lines
+    table = WAYS["0/1"].assign(code=["-1.5", "+", "-1+1", "-"] * 10)
+    ds = read(saved(table, "parquet"), "parquet", labels=tuple(NAMES), ignore=("code",))
+    assert [line[-1] for line in grid(own_table(ds).csv())[1:5]] == ["-1.5", "+", "'-1+1", "-"]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from mlcore.runtime.phrases import counted, listed
 
 FIRST_ROWS = 6
 MOST_COLUMNS = 6000
+MOST_REASONS = 3
 CELL_CHARACTERS = 160
 _CHOSEN = "you chose to"
 _LABEL_FORMS = {"indicators": "on or off", "tags": "names of labels", "levels": "a level of a hierarchy"}
@@ -82,10 +84,12 @@ def left_out(dataset: Dataset) -> list[str]:
             by_reason[schema.reasons.get(name) or _CHOSEN].append(name)
     sentences = [
         f"{listed(names)}: {'in each case, ' if len(names) > 1 and reason != _CHOSEN else ''}{reason}."
-        for reason, names in by_reason.items()
+        for reason, names in islice(by_reason.items(), MOST_REASONS)
     ]
-    if dataset.uploaded and (unread := dataset.uploaded.n_rows - len(set(dataset.uploaded.positions.tolist()))):
-        sentences.append(f"{counted(unread, 'row')} of the table, such as blank lines and totals.")
+    if others := [name for names in islice(by_reason.values(), MOST_REASONS, None) for name in names]:
+        sentences.append(f"{listed(others)}. The table above gives the reason for each.")
+    if dataset.uploaded and (unread := dataset.uploaded.n_rows - dataset.n_rows) > 0:
+        sentences.append(f"{counted(unread, 'row')} of the table, such as a blank line or a total.")
     return sentences
 
 
