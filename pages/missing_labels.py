@@ -22,6 +22,7 @@ page.begin("missing_labels")
 with st.container(horizontal=True, vertical_alignment="center"):
     text.caption(findings.ABOUT)
     lesson_link("blanks")
+    st.page_link("pages/clean_labels.py", label="Mend your own labels", icon=":material/cleaning_services:")
 problem = page.flat()
 if not problem.dataset.features.shape[1]:
     page.does_not_fit("ILDLR learns from features as well as labels, and this dataset has no features.", ["debian"])

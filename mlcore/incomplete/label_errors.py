@@ -17,6 +17,9 @@ from mlcore.learners.catalogue import MOST_KERNEL_LABELS, WIDE_COLUMNS, fit_lear
 from mlcore.learners.estimator import check_same_rows
 from mlcore.runtime.progress import step
 
+# With fewer rows a kernel's width is tuned by luck, and a row just past the others falls back to the base rates.
+KERNEL_ROWS = 100
+
 
 def label_errors(
     X: Any, Y: Any, groups: Any = None, learner: str | None = None, random_state: int | None = 0
@@ -35,8 +38,8 @@ def label_errors(
     groups : array of shape (rows,), optional
         Rows with the same value are held out together.
     learner : {"kernel_ridge", "linear", "forest", "auto"}, optional
-        What scores the labels from the features. By default it is "linear" for text and for very many labels, and
-        otherwise "kernel_ridge". "auto" blends the three, which finds a little more and takes several times as long.
+        What scores the labels from the features. By default it is "linear" for text, for very many labels and for very
+        few rows, and otherwise "kernel_ridge". "auto" blends the three, which takes several times as long.
     random_state : int or None, default=0
 
     Returns
@@ -90,7 +93,7 @@ def as_learned(Y: np.ndarray) -> np.ndarray:
 def quick_learner(X: Any, Y: np.ndarray) -> str:
     """The key of the learner that suits these features best among those that need no refits."""
     wide = sparse.issparse(X) and X.shape[1] > WIDE_COLUMNS
-    return "linear" if wide or Y.shape[1] > MOST_KERNEL_LABELS else "kernel_ridge"
+    return "linear" if wide or len(Y) < KERNEL_ROWS or Y.shape[1] > MOST_KERNEL_LABELS else "kernel_ridge"
 
 
 def check_cells(rows: int, labels: int) -> None:

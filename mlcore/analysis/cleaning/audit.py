@@ -19,8 +19,8 @@ from mlcore.evaluation.calibration import fit_calibration
 from mlcore.evaluation.folds import group_codes
 from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.thresholds import tune_threshold
-from mlcore.incomplete.label_errors import as_learned, check_cells, errors_from_scores
-from mlcore.learners.catalogue import default_learner, fit_learner
+from mlcore.incomplete.label_errors import as_learned, check_cells, errors_from_scores, quick_learner
+from mlcore.learners.catalogue import fit_learner
 from mlcore.learners.linalg import squared_norms
 from mlcore.learners.ridge import Regression
 from mlcore.runtime.cache import memo
@@ -38,7 +38,7 @@ class Scope:
     problem: Problem
     rows: np.ndarray
     unlabelled: np.ndarray
-    learner: str
+    thorough: bool
 
     @property
     def owner(self) -> str:
@@ -52,6 +52,7 @@ class ScoredRows:
     prepare: Any
     X: Any
     labels: Labels
+    learner: str
     fit: Regression
 
 
@@ -97,18 +98,19 @@ def scope_of(dataset: Dataset, analysis: Analysis) -> Scope:
         else:
             unlabelled = unlabelled & ~held_back_mask(dataset, analysis.evaluation.held_back, analysis.held_back.rows)
     rows = problem.labelled if settings.held_back else problem.live
-    return Scope(problem, rows, np.flatnonzero(unlabelled), "auto" if settings.thorough else default_learner(dataset))
+    return Scope(problem, rows, np.flatnonzero(unlabelled), settings.thorough)
 
 
 @memo
-def scored_rows(problem: Problem, rows: np.ndarray, learner: str) -> ScoredRows:
+def scored_rows(problem: Problem, rows: np.ndarray, thorough: bool) -> ScoredRows:
     check_cells(len(rows), problem.dataset.labels.shape[1])
     Y = as_learned(problem.dataset.labels.select(rows).dense(np.float32))
     with step(0, 0.3, "Reading the features"):
         data = training_rows(problem, rows)
+    learner = "auto" if thorough else quick_learner(data.X, Y)
     with step(0.3, 1):
         fit = fit_learner(learner, data.X, Y, problem.groups(rows), problem.seed)
-    return ScoredRows(data.prepare, data.X, Labels.of(Y, data.labels.names), fit)
+    return ScoredRows(data.prepare, data.X, Labels.of(Y, data.labels.names), learner, fit)
 
 
 @memo
@@ -116,7 +118,7 @@ def audit(problem: Problem, scope: Scope) -> Audit:
     """`label_errors` on the rows of the scope. `problem` is the scope's own, and sizes the job."""
     dataset, rows = problem.dataset, scope.rows
     with step(0, 0.75):
-        scored = scored_rows(problem, rows, scope.learner)
+        scored = scored_rows(problem, rows, scope.thorough)
     # An implied class would give its children away.
     judged = ~implied_classes(dataset) & (scored.labels.known > 0)
     Y, scores = scored.labels.dense(np.float32)[:, judged], np.asarray(scored.fit.held_out)[:, judged]
@@ -133,7 +135,7 @@ def audit(problem: Problem, scope: Scope) -> Audit:
 def proposals(problem: Problem, scope: Scope, goal: Goal) -> Proposals:
     """The model is least certain of the rows whose labels have the most entropy."""
     with step(0, 0.4):
-        scored = scored_rows(problem, scope.rows, scope.learner)
+        scored = scored_rows(problem, scope.rows, scope.thorough)
         truth, held_out = scored.labels.dense(np.float32), np.asarray(scored.fit.held_out)
         threshold, calibration = tune_threshold(truth, held_out, None, goal), fit_calibration(truth, held_out)
     own, found = np.flatnonzero(~implied_classes(problem.dataset)), []

@@ -15,7 +15,6 @@ from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.metrics import FLAT_METRICS, flat_score
 from mlcore.evaluation.significance import Difference, pooled_difference
 from mlcore.evaluation.thresholds import tune_threshold
-from mlcore.learners.catalogue import default_learner
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import track
 
@@ -45,10 +44,10 @@ def use_of(analysis: Analysis) -> tuple[object, ...]:
 @memo
 def effect(before: Problem, after: Problem, goal: Goal) -> MendEffect:
     """The held-back rows keep the labels of the file, so that no model is marked on answers that it suggested."""
-    test, learner = before.held_back, default_learner(before.dataset)
+    test = before.held_back
     truth, answers = before.Y(test), []
     for problem in track((before, after)):
-        scored = scored_rows(problem, np.setdiff1d(problem.live, test), learner)
+        scored = scored_rows(problem, np.setdiff1d(problem.live, test), False)
         threshold = tune_threshold(scored.labels.dense(np.float32), np.asarray(scored.fit.held_out), None, goal)
         X = scored.prepare.transform(before.dataset.feature_rows(test))
         answers.append(threshold.apply(scored.fit.model.predict(X)))

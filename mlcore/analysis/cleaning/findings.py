@@ -43,21 +43,25 @@ def remaining(left: pd.DataFrame, decided: bool) -> str:
         cells = "other cell" if decided else "cell"
         return f"No {cells} that was searched has a chance of {LEAST_CHANCE:.0%} or more of being a mistake."
     expected = left.groupby("kind", observed=True)["chance"].sum().round().astype(int)
-    expected, suspects = expected[expected > 0], counted(len(left), "suspect cell")
-    if expected.empty:
-        return f"Probably no mistake {'remains' if decided else 'is'} among the {suspects}."
-    total = int(expected.sum())
-    verb = ("remains" if total == 1 else "remain") if decided else ("is" if total == 1 else "are")
+    expected, where = (
+        expected[expected > 0],
+        f"{'in' if len(left) == 1 else 'among'} the {counted(len(left), 'suspect cell')}",
+    )
+    total = int(expected.sum()) or round(float(left["chance"].sum()))
+    if not total:
+        return f"Probably no mistake {'remains' if decided else 'is'} {where}."
+    forms = ("probably remains", "probably remain") if decided else ("is probably", "are probably")
     parts = ", ".join(counted(count, *_NOUNS[str(kind)]) for kind, count in expected.items())
-    said = f"probably {verb}" if decided else f"{verb} probably"
-    return f"About {counted(total, 'mistake')} {said} among the {suspects}: {parts}."
+    return f"About {counted(total, 'mistake')} {forms[total > 1]} {where}{f': {parts}' if parts else ''}."
 
 
 def method(found: Audit) -> str:
     """What was searched, and what the chances rest on."""
     scope, dataset = found.scope, found.dataset
     searched = f"{counted(len(scope.rows), 'row')} × {counted(found.judged.sum(), 'label')}"
-    parts = [f"Searched: {searched}, each row by a model that has not seen it ({LEARNERS[scope.learner].lower()})."]
+    parts = [
+        f"Searched: {searched}, each row by a model that has not seen it ({LEARNERS[found.scored.learner].lower()})."
+    ]
     if held := len(np.setdiff1d(scope.problem.held_back, scope.rows)):
         parts.append(f"Not searched: {counted(held, 'held-back row')}.")
     if (unknown := int((found.scored.labels.known == 0).sum())) > 0:
@@ -93,7 +97,10 @@ def verdict(kind: Suspect, value: float) -> str:
 
 def reasons(facts: CellFacts, titles: Sequence[str]) -> list[str]:
     """Lines that each complete "It is on in…". `titles` are those of all labels."""
-    lines = [_of(tally, "other", f"with {quoted(titles[k])}") for k, tally in facts.beside.items()]
+    lines = [
+        _of(tally, "other", f"{'with' if on else 'without'} {quoted(titles[k])}")
+        for (k, on), tally in facts.beside.items()
+    ]
     if facts.alone:
         lines.append(_of(facts.alone, "other", "with no label besides"))
     if facts.similar.known:

@@ -1,16 +1,18 @@
 """Facts about the other rows that bear on one cell. Each can be checked by counting."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 
 from mlcore.analysis.cleaning.audit import Audit
 from mlcore.learners.linalg import dense
 
 MOST_NEAREST, ROWS_PER_NEAREST = 10, 6
-LEAST_ROWS = 5
-LEAST_LOG_ODDS = 1.0  # how far a tally must be from the label's usual rate to be worth telling
+# A tally is told if it is this far from the label's usual rate, in standard errors and in log-odds.
+LEAST_ERRORS, LEAST_LOG_ODDS = 2.0, 0.5
 MOST_TOLD = 2
 
 
@@ -21,23 +23,19 @@ class Tally:
     on: int
     known: int
 
-    @property
-    def log_odds(self) -> float:
-        return float(np.log((self.on + 0.5) / (self.known - self.on + 0.5)))
-
 
 @dataclass(frozen=True)
 class CellFacts:
     """A label's tally in the searched rows outside this row's group: all, the most similar, and some like this row.
 
-    beside: among the rows that have another label of this row, by that label's position.
+    beside: among the rows that agree with this one on another label, by that label's position and value.
     alone: among the rows with no other label, if this is one.
     The last two are given only where they speak for the suspicion.
     """
 
     overall: Tally
     similar: Tally
-    beside: dict[int, Tally]
+    beside: dict[tuple[int, bool], Tally]
     alone: Tally | None
 
 
@@ -54,24 +52,29 @@ def cell_facts(found: Audit, row: int, label: int) -> CellFacts:
     def tally(rows: np.ndarray) -> Tally:
         return Tally(int((is_on & known)[rows].sum()), int(known[rows].sum()))
 
-    def support(among: Tally) -> float:
-        """How far a tally leans the way of the suspicion."""
-        lean = among.log_odds - overall.log_odds
-        expected = among.known * overall.on / max(overall.known, 1)
-        # A tally of 0 says nothing where less than a few were to be expected.
-        if among.known < LEAST_ROWS or max(among.on, expected) < 2:
-            return 0.0
-        return -lean if is_on[at] else lean
-
     overall, others = tally(outside), found.judged & (np.arange(labels.shape[1]) != label)
-    own = [int(k) for k in labels.on[[at]].indices if others[k]]
-    with_each = dense(labels.on[:, own])
-    beside = {k: tally(with_each[:, place]) for place, k in enumerate(own)}
-    told = sorted((k for k in own if support(beside[k]) >= LEAST_LOG_ODDS), key=lambda k: -support(beside[k]))
-    alone = None if own or not others.any() else tally(labels.on @ others.astype(int) == 0)
-    if alone and support(alone) < LEAST_LOG_ODDS:
-        alone = None
-    return CellFacts(overall, tally(_nearest(found, at, outside)), {k: beside[k] for k in told[:MOST_TOLD]}, alone)
+    has, blank = (dense(cells[[at]]).ravel() for cells in (labels.on, labels.unknown))
+
+    def agreeing(rows: np.ndarray) -> np.ndarray:
+        """For each label, how many of these rows have the value that this row has."""
+        on, unknown = (rows.astype(int) @ cells for cells in (labels.on, labels.unknown))
+        return np.where(has, on, rows.sum() - on - unknown)
+
+    on, among = agreeing(is_on & known), agreeing(known)
+    support = _support(on, among, overall, is_on[at]) * (others & ~blank)
+    told = np.argsort(-support, kind="stable")[: min(MOST_TOLD, np.count_nonzero(support))]
+    beside = {(int(k), bool(has[k])): Tally(int(on[k]), int(among[k])) for k in told}
+    alone = tally(labels.on @ others.astype(int) == 0)
+    is_alone = not (has & others).any() and _support(alone.on, alone.known, overall, is_on[at]) > 0
+    return CellFacts(overall, tally(_nearest(found, at, outside)), beside, alone if is_alone else None)
+
+
+def _support(on: Any, known: Any, overall: Tally, is_on: bool) -> np.ndarray:
+    """How far, in log-odds, tallies lean away from a cell's value; 0 where that is little or could be chance."""
+    rate, away = (overall.on + 0.5) / (overall.known + 1), -1 if is_on else 1
+    lean = away * (logit((on + rate) / (known + 1)) - logit(rate))
+    errors = away * (on - known * rate) / np.sqrt(np.maximum(known, 1) * rate * (1 - rate))
+    return np.where((lean >= LEAST_LOG_ODDS) & (errors >= LEAST_ERRORS) & (is_on | (on > 1)), lean, 0)
 
 
 def _nearest(found: Audit, at: int, among: np.ndarray) -> np.ndarray:
