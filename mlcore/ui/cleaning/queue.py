@@ -158,8 +158,7 @@ def _draw(entries: Sequence[deck.DeckEntry], left: int, empty: str, labels: Sequ
     def pressed(key: dict[str, Any]) -> None:
         if key["action"] == "undo":
             if _can_undo():
-                state.session().undo()
-                state.remember()
+                state.undo(announce=False)
         elif key["action"] == "skip":
             change(lambda analysis: decisions.with_skip(analysis, key["row"], key["label"]))
         elif key["label"]:
