@@ -1,7 +1,10 @@
 """Small files written in memory."""
 
+import bz2
 import gzip
+import html
 import io
+import lzma
 import zipfile
 
 import h5py
@@ -57,6 +60,29 @@ def workbook(**sheets):
                 frame.to_excel(book, sheet_name=name, index=False)
 
     return written(write)
+
+
+def spreadsheet(rows, repeat=1):
+    """An OpenDocument file in which the last row stands `repeat` times."""
+
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        number = f' office:value="{value}"' if kind == "float" else ""
+        text = f"<text:p>{html.escape(str(value), False)}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
+
+    def line(row):
+        times = f'table:number-rows-repeated="{repeat if row is rows[-1] else 1}"'
+        return f"<table:table-row {times}>{''.join(map(cell, row))}</table:table-row>"
+
+    sheet = f'<table:table table:name="a">{"".join(map(line, rows))}</table:table>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:spreadsheet>{sheet}</office:spreadsheet>",
+        }
+    )
 
 
 def mat(compress=False, **variables):
@@ -119,6 +145,11 @@ def named_forms(X, Y):
         "title": "Export of Monday\n\n" + plain.replace("\n", ",\n") + "," * both.shape[1] + "\n",
         "labels first": Y.join(X).to_csv(index=False),
         "gzip": {"a.csv.gz": gzip.compress(plain.encode(), mtime=0)},
+        "bzip2": {"a.csv.bz2": bz2.compress(plain.encode())},
+        "xz": {"a.csv.xz": lzma.compress(plain.encode())},
+        "notes below": plain + "\nSource: our own count\n",
+        "ods": {"a.ods": spreadsheet([list(both), *both.astype(object).to_numpy().tolist()])},
+        **{f"json {how}": {"a.json": both.to_json(orient=how, indent=1)} for how in ("columns", "index", "split")},
         "zip": {"a.zip": zipped({"data/a.csv": plain, "__MACOSX/._a.csv": "\0", "README.txt": "About"})},
         "excel": {"a.xlsx": workbook(data=both)},
         "parquet": {"a.parquet": both.to_parquet()},
@@ -184,6 +215,7 @@ id: GO:4
 name: cell growth
 is_a: GO:3 ! growth
 relationship: part_of GO:2 ! component
+synonym: "cell \\"swelling\\"" EXACT []
 relationship: regulates GO:5 ! sleep
 
 [Term]

@@ -1,6 +1,7 @@
 """The public files, against the counts of an independent parse."""
 
 import arff
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -28,6 +29,10 @@ COUNTS = {  # rows (or train, valid, test), features, labels, positives
     "hierarchical/eisen_fun": ((1058, 529, 837), 79, 461, 22302),
     "hierarchical/cellcycle_fun": ((1628, 848, 1281), 77, 499, 32903),
     "hierarchical/imclef07a": ((10000, 0, 1006), 80, 96, 33018),
+    "multilabel/birds": ((322, 0, 323), 260, 19, 654),
+    "text/goemotions": ((43410, 5426, 5427), 1, 28, 63812),
+    "text/cooking": ((12404, 3000, 0), 1, 736, 35542),
+    "text/netflix": (8807, 10, 42, 19323),
     "formats/meka": (592, 71, 6, 1107),
     "formats/mulan/hierarchical-train.arff": (800, 82, 364, 5704),
     "formats/mulan/sparseDataSet-test.arff formats/mulan/sparseDataSet-train.arff": ((154, 0, 61), 499, 6, 330),
@@ -69,6 +74,13 @@ def test_corel5k_sift_without_its_hierarchy(shared):
     assert (ds.labels.positives.sum(), ds.labels.names[:2], ds.hierarchy) == (16979, ("city", "mountain"), None)
 
 
+def test_yeast_genes_have_no_terms_from_another_aspect_and_unknown_ones_without_data(shared):
+    ds = read_dataset(shared / "hierarchical/go_yeast", empty_rows="none")
+    function, process = (ds.labels.names.index(top) for top in ("GO:0003674", "GO:0008150"))
+    assert not nx.descendants(ds.hierarchy, "GO:0003674") & nx.descendants(ds.hierarchy, "GO:0008150")
+    assert (4031 - ds.labels.known[[function, process]]).tolist() == [812, 353]
+
+
 def test_recordings_are_groups_and_proteins_are_row_names(shared):
     assert len(set(read_dataset(shared / "tables/anuran").groups)) == 60
     assert read_dataset(shared / "multilabel/genbase").row_names[0] == "O00060"
@@ -79,6 +91,7 @@ def test_recordings_are_groups_and_proteins_are_row_names(shared):
     [
         ("formats/arff/missing.arff", "no column that looks like labels"),
         ("formats/arff/test7.arff", "no column that looks like labels"),
+        *((f"formats/workbooks/base.{kind}", "sheet|one row|no rows") for kind in ("ods", "xls", "xlsb")),
         ("formats/arff/nodata.arff", "no rows"),
         ("formats/arff/test9.arff", "line 3.*RELATIONAL"),
         ("formats/obo/taxrank.obo", "61 classes with 60 links, but no rows"),

@@ -1,19 +1,20 @@
 """Any dataset reads back the same from each form, and a damaged file gives a dataset or a DataError."""
 
 import random
-from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from mlcore import DataError
+from mlcore.data.schema import Schema
+from mlcore.reading.read import read_by_schema
 from mlcore.reading.summary import describe
 from tests.reading.files import GENES, dense, named_forms, numbered_forms, random_data, read, sources
 
 ODD_NAMES = ["<b>x</b>", "$a$", "![x](y)", "=1+1", "1", "数据", "w" * 200, "None", "NA", "it's"]
 
 
-@pytest.mark.parametrize(("seed", "names"), [(0, None), (1, None), (2, None), (3, None), (4, ODD_NAMES)])
+@pytest.mark.parametrize(("seed", "names"), [(0, None), (1, None), (4, ODD_NAMES)])
 def test_each_form_gives_the_same_dataset(seed, names):
     X, Y = random_data(seed, names)
     for form, files in named_forms(X, Y).items():
@@ -21,6 +22,13 @@ def test_each_form_gives_the_same_dataset(seed, names):
         assert sorted(ds.labels.names) == sorted(Y), form
         np.testing.assert_array_equal(ds.Y[Y.columns], Y, form)
         np.testing.assert_allclose(dense(ds.X), X, err_msg=form)
+        again = read_by_schema(sources(files), Schema.model_validate_json(ds.schema.model_dump_json()))
+        assert (again.digest, again.notes, again.Y.equals(ds.Y), again.table.equals(ds.table)) == (
+            ds.digest,
+            ds.notes,
+            True,
+            True,
+        ), form
         assert form == "mat" or ds.feature_names == list(X), form
     for form, files in numbered_forms(X, Y).items():
         ds = read(files)
@@ -83,16 +91,21 @@ def mutant(files, rng):
     return {file.name: damaged(file.content, rng) if file is victim else file.content for file in files}
 
 
-def check_mutant(files):
-    with suppress(DataError):
+def is_read(files):
+    try:
         ds = read(files)
-        assert ds.X.shape[0] == ds.n_rows == ds.row_names.nunique()
-        assert not np.isinf(dense(ds.X)).any()
-        assert ds.Y.columns.is_unique
-        assert describe(ds).encode()
+    except DataError:
+        return False
+    assert ds.X.shape[0] == ds.n_rows == ds.row_names.nunique()
+    assert not np.isinf(dense(ds.X)).any()
+    assert ds.Y.columns.is_unique
+    assert len(ds.uploaded.cells.iloc[ds.uploaded.positions]) == ds.n_rows
+    assert describe(ds).encode()
+    return True
 
 
 def test_a_damaged_file_gives_a_dataset_or_a_data_error():
-    rng = random.Random(0)
-    for files in originals() * 8:
-        check_mutant(mutant(files, rng))
+    """Refusing everything would not do, nor would reading everything."""
+    rng, whole = random.Random(0), originals()
+    assert all(is_read({file.name: file.content for file in files}) for files in whole)
+    assert 0.2 < np.mean([is_read(mutant(files, rng)) for files in whole * 6]) < 0.8

@@ -145,3 +145,52 @@ def test_closing_agrees_with_the_rule_cell_by_cell(seed):
         np.testing.assert_array_equal(
             closed.iloc[i], [1 if n in on else np.nan if below[n] & maybe else 0 for n in nodes]
         )
+
+
+def ontology(*terms, header=""):
+    return f"format-version: 1.2\n{header}\n" + "".join(f"\n[Term]\nid: {term}\n" for term in terms)
+
+
+PROCESS, FUNCTION = "GO:0008150", "GO:0003674"
+GO = ontology(
+    PROCESS,
+    FUNCTION,
+    f"GO:10\nname: a\\, b \\! c\nis_a: {PROCESS}",
+    "GO:11\nis_a: GO:10",
+    "GO:12\nis_a: GO:11",
+    f"GO:20\nis_a: {FUNCTION}\nrelationship: part_of GO:10",
+    f'GO:21\nname: idle\nsynonym: "at rest" EXACT []\nis_a: {FUNCTION}',
+)
+ANNOTATED = {
+    "genes.csv": "gene,t\nA,.1\nB,.2\nC,.3\n",
+    "annotations.txt": "! checked on Monday\n!gaf-version: 2.0\n"
+    + "".join(
+        f"DB\t{key}\t{symbol}\t\t{term}\tref\t{evidence}\t\t{aspect}\t\t\tgene\ttaxon:1\t2020\tDB\n"
+        for key, symbol, term, evidence, aspect in [
+            ("1", "A", "GO:12", "IDA", "P"),
+            ("2", "A", "GO:20", "IEA", "F"),
+            ("3", "B", "GO:20", "IDA", "F"),
+            ("3", "B", PROCESS, "ND", "P"),
+            ("4", "C", "GO:20", "IDA", "F"),
+        ]
+    ),
+    "go.obo": GO,
+}
+
+
+def test_aspects_stay_apart_and_are_unknown_without_evidence():
+    ds = read(ANNOTATED)
+    np.testing.assert_array_equal(ds.Y[["GO:10", "GO:20"]], [[1, 1], [np.nan, 1], [0, 1]])
+    np.testing.assert_array_equal(read(ANNOTATED, drop_evidence=("IEA",)).Y["GO:20"], [np.nan, 1, 1])
+    assert ds.hierarchy.nodes["GO:10"]["name"] == "a, b ! c"
+    assert ds.hierarchy.graph["unused"] == {"GO:21": ("idle", "at rest")}
+    assert read(GENES).hierarchy.nodes["GO:3"]["aliases"] == ("GO:30",)
+
+
+def test_a_slim_is_mapped_up_to_and_needs_the_full_ontology():
+    slim = {"few.obo": ontology(PROCESS, f"GO:11\nis_a: {PROCESS}", FUNCTION, header="ontology: go/subsets/few")}
+    ds = read(ANNOTATED | slim)
+    np.testing.assert_array_equal(ds.Y[[PROCESS, "GO:11", FUNCTION]], [[1, 1, 1], [np.nan, np.nan, 1], [0, 0, 1]])
+    assert (len(ds.labels.names), list(ds.hierarchy.pred["GO:11"])) == (3, [PROCESS])
+    with pytest.raises(DataError, match="needs the full ontology"):
+        read({name: text for name, text in (ANNOTATED | slim).items() if name != "go.obo"})

@@ -170,3 +170,20 @@ def test_an_arff_that_does_not_name_its_labels_asks():
     with pytest.raises(Question, match="XML") as asked:
         read({"a.arff": ARFF.replace("-C 2", "")})
     assert asked.value.columns[-1] == "last"
+
+
+def test_a_c_before_a_weka_filter_is_a_question():
+    with pytest.raises(Question, match="Weka filter") as asked:
+        read({"a.arff": ARFF.replace("-C 2", "-C 2-weka.filters.unsupervised.attribute.Reorder-R3,4,5,1,2")})
+    assert list(asked.value.answers) == [("it's 50%", "b c"), ("n", "last")]
+
+
+def test_clus_keys_and_sparse_rows_and_java_dates():
+    head = "@relation a\n@attribute k key\n@attribute d date 'M/d/yy h:mm a'\n@attribute c hierarchical u,v\n@data\n"
+    ds = read({"a.arff": head + "{1 p,2 '1/2/21 3:04 PM',3 u}\n{1 q,2 '11/22/21 3:04 AM',3 v}\n"})
+    assert dict(zip(ds.row_names, tags_of(ds), strict=True)) == {"p": {"u"}, "q": {"v"}}
+    assert ds.table["d"].astype(str).tolist() == ["2021-01-02 15:04:00", "2021-11-22 03:04:00"]
+
+
+def test_plus_and_minus_are_on_and_off():
+    np.testing.assert_array_equal(read("x,a,b\n.1,+,-\n.2,-,+\n").Y, [[1, 0], [0, 1]])

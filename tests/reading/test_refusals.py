@@ -1,5 +1,6 @@
 import gzip
 import io
+import lzma
 import tracemalloc
 import zipfile
 
@@ -11,7 +12,7 @@ import xlsxwriter
 
 from mlcore import DataError
 from mlcore.data import limits
-from tests.reading.files import mat, mat73, read, workbook, written, zipped
+from tests.reading.files import mat, mat73, read, spreadsheet, workbook, written, zipped
 
 HEAD = "@relation 'a: -C 1'\n@attribute a {0,1}\n@attribute x real\n@data\n"
 GOOD = "x,a,b\n.1,1,0\n.2,0,1\n.3,1,1\n"
@@ -30,6 +31,10 @@ GOOD = "x,a,b\n.1,1,0\n.2,0,1\n.3,1,1\n"
         ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0", "binary"),
         ("a.csv.gz", gzip.compress(GOOD.encode())[:-9], "gzip"),
         ("a.xlsx", zipped({"xl/workbook.xml": "<"}), "Excel"),
+        ("a.csv", b"%PDF-1.7\n\xe2\xe3", "is a PDF"),
+        ("a.csv", "\n<!DOCTYPE html>\n<html>a,b</html>", "is a web page"),
+        ("a.parquet", "version https://git-lfs.github.com/spec/v1\nsize 5\n", "is a Git LFS pointer"),
+        ("a.csv", 'x,t,a,b\n1,"one,1,0\n2,two,0,1\n3,"three,1,1\n4,four,0,1\n', "line 2: a quote is opened"),
         ("a.parquet", b"PAR1\0\0", "Parquet"),
         ("a.jsonl", '{"a": 1}\n{"a": \n', "line 2 is not JSON"),
         ("a.arff", HEAD + "1,2\n0\n", "line 6: the row has 1 value"),
@@ -86,6 +91,8 @@ SWOLLEN = {
     "workbook": lambda: {"a.xlsx": zipped({"xl/workbook.xml": ZEROS})},
     "far cell": lambda: {"a.xlsx": written(far_cell)},
     "far cell, written oddly": lambda: edited(written(far_cell), b' r="XFD1048576"', b"\nr = 'xfd1048576'"),
+    "repeated row": lambda: {"a.ods": spreadsheet([["a", "b"], [1, 2]], 90_000_000)},
+    "xz": lambda: {"a.csv.xz": lzma.compress(ZEROS, preset=0)},
     "shared string": lambda: {"a.xlsx": workbook(a=pd.DataFrame({"a": ["x" * 30_000] * 1000}))},
     "string count": lambda: edited(workbook(a=pd.DataFrame({"a": [1]})), b'uniqueCount="', b'uniqueCount="9999999999'),
     "one long line": lambda: {"a.csv": "," * 1_000_000},

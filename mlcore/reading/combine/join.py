@@ -14,7 +14,7 @@ from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
 from mlcore.data.schema import Link
 from mlcore.data.uploaded import Uploaded
-from mlcore.reading.table import Table, arrow, is_list
+from mlcore.reading.table import Table, arrow
 from mlcore.runtime.phrases import counted, listed, quoted
 
 
@@ -65,7 +65,7 @@ def _attach(base: Table, other: Table, link: Link, log: Log) -> Table:
         class_names={**base.class_names, **other.class_names},
         typed=False,
         attached=tuple(added),
-        absent=None if len(added.columns) == 1 + bool(other.no_data) and is_list(added.iloc[:, 0]) else absent,
+        absent=None if link.tags and not link.verdict else absent,
         origin=replace(
             Uploaded.of(cells, base.uploaded.n_rows, base.uploaded.headings), positions=base.uploaded.positions
         ),

@@ -125,10 +125,10 @@ def _matched(labels: Labels, hierarchy: DeclaredHierarchy, graph: nx.DiGraph, lo
             f"({listed(hierarchy.classes, 3)}). Check that the files belong together."
         )
     if outside := [name for name in labels.names if name not in targets]:
-        answer = log.options.outside or "keep"
+        answer = "drop" if hierarchy.mapped_to else log.options.outside or "keep"
         fate = "kept under the root" if answer == "keep" else "dropped"
-        text = f"{counted(len(outside), 'label')} not in {hierarchy.file}, {fate}: {listed(outside, 20)}."
-        log.note(text, "outside", answer, _OUTSIDE, doubt=True)
+        text = f"{counted(len(outside), 'label')} not in {hierarchy.file}, {fate}: {listed(outside, 10)}."
+        log.note(text, "outside", answer, {} if hierarchy.mapped_to else _OUTSIDE, doubt=not hierarchy.mapped_to)
         for name in outside:
             targets[name] = [f"{name} (label)" if name == root else name] if answer == "keep" else []
     matched = _renamed(labels, targets)

@@ -95,7 +95,7 @@ def read_arff(text: str, file: str, log: Log) -> Table:
 def _cut(body: str, first_line: int, attributes: list[Attribute], file: str) -> tuple[_Cells, bool]:
     """The cells of the data section, and whether any row is sparse."""
     strings: list[str] = []
-    width, first = len(attributes), int(any(each.kind == "hierarchical" for each in attributes))  # Clus counts from 1
+    width, is_clus = len(attributes), any(each.kind == "hierarchical" for each in attributes)
 
     def set_aside(match: re.Match[str]) -> str:
         if match[0][0] == "%":
@@ -130,10 +130,10 @@ def _cut(body: str, first_line: int, attributes: list[Attribute], file: str) -> 
     tokens = pc.ascii_trim_whitespace(pc.split_pattern(lines, separator).flatten())
     starts = np.append(0, np.cumsum(counts))
     cells = _Cells(tokens, np.arange(len(tokens)) - np.repeat(starts[:-1], counts), starts, strings, locate)
-    return (_index_sparse(cells, np.repeat(braced, counts), width, first), True) if braced.any() else (cells, False)
+    return (_index_sparse(cells, np.repeat(braced, counts), width, is_clus), True) if braced.any() else (cells, False)
 
 
-def _index_sparse(cells: _Cells, paired: np.ndarray, width: int, first: int) -> _Cells:
+def _index_sparse(cells: _Cells, paired: np.ndarray, width: int, is_clus: bool) -> _Cells:
     """Split the `paired` tokens, "index value", into their column and their value."""
     where = np.flatnonzero(paired)
     pairs = pc.ascii_split_whitespace(cells.tokens.filter(paired), max_splits=1)
@@ -144,7 +144,9 @@ def _index_sparse(cells: _Cells, paired: np.ndarray, width: int, first: int) -> 
     if (lone := lengths(pairs) != 2).any():
         raise DataError(f"{place(int(lone.argmax()))}: a sparse row must be “{{index value, …}}”. Correct the row.")
     columns = cells.columns.copy()
-    columns[where] = indices = numbers(pc.list_element(pairs, 0), pa.int64(), place) - first
+    indices = numbers(pc.list_element(pairs, 0), pa.int64(), place)
+    first = int(is_clus and indices.all())  # Clus counts from 1
+    columns[where] = indices = indices - first
     if (outside := (indices < 0) | (indices >= width)).any():
         i = int(outside.argmax())
         raise DataError(

@@ -1,6 +1,5 @@
-"""OBO ontologies, through obonet, and GAF gene annotations."""
+"""OBO ontologies and GAF gene annotations."""
 
-import io
 import re
 
 import networkx as nx
@@ -10,17 +9,17 @@ import pyarrow.compute as pc
 
 from mlcore.data import limits
 from mlcore.data.decisions import Log
-from mlcore.data.errors import DataError, refusing
+from mlcore.data.errors import DataError
 from mlcore.reading.formats.text import lengths, lines_of, mask
 from mlcore.reading.table import TAG_LIST, DeclaredHierarchy, Table
 from mlcore.runtime.phrases import counted, listed
 
-# Definitions are most of an ontology's text, and would be most of obonet's time.
-_USED = re.compile(
-    r"^(?:\[\w+\]|(?:id|name|namespace|alt_id|is_a|is_obsolete|replaced_by):.{1,1000}|relationship: part_of .{1,1000}"
-    r'|synonym: "(?:[^"\\\n]|\\.){1,1000}")',
-    re.M,
+# Only the lines that are used are matched, which is several times faster than a general OBO parser on all of GO.
+_OBO_LINE = re.compile(
+    r"\n(?:\[(\w+)\]|(id|namespace|alt_id|is_a|is_obsolete|replaced_by|relationship: +part_of):? *+([^\s!]{1,1000})"
+    r'|name: *(.{1,1000})|synonym: *"((?:[^"\\\n]|\\.){1,1000}+)")'
 )
+_COMMENT = re.compile(r"( \{[^{}]*\})?( !.*)?\s*$")
 _GAF_FIELDS = {"gene": 1, "symbol": 2, "qualifier": 3, "term": 4, "evidence": 6, "aspect": 8, "synonyms": 10}
 _GAF_COLUMNS = 15
 _ASPECTS = {"P": "GO:0008150", "F": "GO:0003674", "C": "GO:0005575"}
@@ -28,14 +27,9 @@ _EXPERIMENTAL = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", 
 
 
 def read_obo(text: str, file: str, log: Log) -> DeclaredHierarchy:
-    import obonet
-
     limits.check("ontology terms", text.count("[Term]"), file)
-    kept = "ontology: uploaded\n" + "\n".join(_USED.findall(text)).replace("\n[", "\n\n[").replace("[", "\n[", 1)
-    with refusing(file, "an OBO ontology"):
-        graph = obonet.read_obo(io.StringIO(kept), ignore_obsolete=False)
-    terms = dict(graph.nodes(data=True))
-    obsolete = {term for term, about in terms.items() if about.get("is_obsolete") == "true"}
+    terms = _terms(text)
+    obsolete = {term for term, about in terms.items() if "true" in about.get("is_obsolete", ())}
     if len(obsolete) == len(terms):
         raise DataError(f"{file} has no [Term]. Check that the file is complete.")
 
@@ -49,28 +43,45 @@ def read_obo(text: str, file: str, log: Log) -> DeclaredHierarchy:
         for other in about.get("alt_id", []) + [term] * (term in obsolete):
             aliases[other] = current or aliases.get(other, [])
     classes = [term for term in terms if term not in obsolete]
-    links = [(parent, child, kind) for child, parent, kind in graph.edges if not {child, parent} & obsolete]
+    links = [
+        (parent, child, kind)
+        for child in classes
+        for kind in ("is_a", "part_of")
+        for parent in terms[child].get(kind, ())
+        if parent not in obsolete
+    ]
     kinds = nx.DiGraph([(parent, child) for parent, child, kind in links if kind == "is_a"])
     aspect = {term: top for top in _ASPECTS.values() if top in kinds for term in {top, *nx.descendants(kinds, top)}}
-    if all("namespace" in terms[term] for term in aspect):
-        aspect = {term: about["namespace"] for term, about in terms.items() if "namespace" in about}
+    if all("namespace" in terms.get(term, ()) for term in aspect):
+        aspect = {term: about["namespace"][0] for term, about in terms.items() if "namespace" in about}
     edges = [
         (parent, child)
         for parent, child, kind in links
         if kind == "is_a" or len({aspect.get(parent), aspect.get(child)} - {None}) < 2
     ]
     log.note(f"{file} has {counted(len(classes), 'current term')}, linked by is_a, and by part_of within an aspect.")
-    titles = {term: _unescaped(about["name"]) for term, about in terms.items() if "name" in about}
-    synonyms = {
-        term: (*(_unescaped(quoted.strip('"')) for quoted in about.get("synonym", ())), *about.get("alt_id", ()))
-        for term, about in terms.items()
-    }
+    titles = {term: about["name"][0] for term, about in terms.items() if "name" in about}
+    synonyms = {term: (*about.get("synonym", ()), *about.get("alt_id", ())) for term, about in terms.items()}
     slim = "slim" in file.lower() or bool(re.search(r"^ontology: .*(subsets/|slim)", text[:100_000], re.M))
     return DeclaredHierarchy(file, classes, edges, None, titles, aliases, ontology=True, slim=slim, synonyms=synonyms)
 
 
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(.)", lambda match: " " if match[1] in "Wtn" else match[1], text)
+def _terms(text: str) -> dict[str, dict[str, list[str]]]:
+    """The values of each term's tags."""
+    stanzas: list[dict[str, list[str]]] = []
+    about: dict[str, list[str]] = {}
+    for stanza, tag, value, name, synonym in _OBO_LINE.findall("\n" + text):
+        if stanza:
+            about = {}
+            if stanza == "Term":
+                stanzas.append(about)
+            continue
+        if not tag:
+            tag, value = ("name", _COMMENT.sub("", name, 1)) if name else ("synonym", synonym)
+        if "\\" in value:
+            value = re.sub(r"\\(.)", lambda match: " " if match[1] in "Wtn" else match[1], value)
+        about.setdefault(tag.rpartition(" ")[2], []).append(value)
+    return {about["id"][0]: about for about in stanzas if "id" in about}
 
 
 def read_gaf(text: str, file: str, log: Log) -> Table:
@@ -104,8 +115,10 @@ def read_gaf(text: str, file: str, log: Log) -> Table:
     genes = gaf["gene"].unique()
 
     def per_gene(cells: pd.Series) -> pd.api.extensions.ExtensionArray:
-        found = cells.astype(object).groupby(gaf["gene"]).unique()
-        return pd.arrays.ArrowExtensionArray(pa.array(map(found.to_dict().get, genes), TAG_LIST))
+        found: dict[str, list[str]] = {}
+        for gene, cell in dict.fromkeys(zip(gaf["gene"][cells.index].tolist(), cells.tolist(), strict=True)):
+            found.setdefault(gene, []).append(cell)
+        return pd.arrays.ArrowExtensionArray(pa.array(map(found.get, genes), TAG_LIST))
 
     terms, no_data = per_gene(gaf["term"][gaf["used"]]), per_gene(silent["aspect"].map(_ASPECTS))
     frame = pd.DataFrame({"gene id": genes, "GO term": terms, "no data": no_data})

@@ -102,7 +102,8 @@ def _rows(document: Any) -> Any:
         return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     values = list(document.values())
     if values and all(isinstance(value, dict) for value in values):
-        if len(values) > len(values[0]) and not all(map(str.isdigit, values[0])):
+        is_by_row = len(values) > len(values[0]) or all(map(str.isdigit, document))
+        if is_by_row and not all(map(str.isdigit, values[0])):
             return [{"index": key, **row} for key, row in document.items()]
         return [{"index": key} | {name: cells.get(key) for name, cells in document.items()} for key in values[0]]
     return next((rows for rows in values if isinstance(rows, list) and rows and isinstance(rows[0], dict)), [document])
@@ -135,6 +136,8 @@ def _columns(records: list[dict[str, Any]], size: int, file: str, prefix: str = 
 def cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
+    if isinstance(value, datetime.time | datetime.timedelta):
+        return cell_text(pd.Timedelta(str(value)).total_seconds())
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else unicodedata.normalize("NFC", str(value))

@@ -1,6 +1,7 @@
 """Workbooks (.xlsx, .xlsb, .xls and .ods), through calamine."""
 
 import io
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -21,19 +22,16 @@ def read_workbook(source: Source, log: Log) -> Table:
     with refusing(file, "an Excel or OpenDocument workbook without a password"):
         check_workbook(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
-        sheet = book.get_sheet_by_name(_choose(book, file, log), load_merged_cells=not _is_ods(source))
+        can_merge = not re.search(rb"opendocument|content\.xml", source.content[:200] + source.content[-5000:])
+        sheet = book.get_sheet_by_name(_choose(book, file, log), load_merged_cells=can_merge)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         head = [[cell_text(cell).strip() for cell in row] for row in rows[: HEAD_ROWS + (log.options.header_row or 0)]]
         header, start = find_header(head, file, log)
-        _fill_merged(rows, sheet.merged_cell_ranges or [], start)
+        _fill_merged(rows, (can_merge and sheet.merged_cell_ranges) or [], start)
         names = column_names(header, len(rows[0]), log)
         arrays = (array_of([None if row[j] == "" else row[j] for row in rows[start:]]) for j in range(len(names)))
         table = table_of(dict(zip(names, arrays, strict=True)), file, headings(header, names))
     return tidy(replace(table, decimal=None, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
-
-
-def _is_ods(source: Source) -> bool:
-    return b"opendocument" in source.content[:200] or source.name.lower().endswith(".ods")
 
 
 def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], start: int) -> None:

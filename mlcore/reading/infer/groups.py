@@ -14,6 +14,7 @@ from mlcore.reading.decode.dataset import first_twins
 from mlcore.reading.infer import hints
 from mlcore.reading.infer.appearance import is_key, like_codes, like_prose
 from mlcore.reading.infer.leaks import settles
+from mlcore.reading.infer.tags import lists_tags
 from mlcore.reading.table import SAMPLE, Table
 from mlcore.runtime.phrases import counted, quoted
 
@@ -24,8 +25,9 @@ TELLING, SHARED = "rows that share it have the same labels", "it is an id that s
 def find_group(table: Table, free: Sequence[str], labels: Labels, log: Log) -> tuple[str, dict[str, str], list[str]]:
     """The column to group by, the columns that are then no features with the reasons, and those that may be groups."""
     known = np.flatnonzero(~labels.unlabelled)
+    keys = [name for name in free if is_key(table, name)]
     keys = [
-        name for name in free if is_key(table, name) and (name in table.floats or not like_prose(table.sample(name)))
+        name for name in keys if name in table.floats or not (like_prose(table.sample(name)) or lists_tags(table, name))
     ]
     sets = fingerprints(labels.on)[known] if keys else known
     found, offered = {}, []
