@@ -15,8 +15,8 @@ from sklearn.svm import SVC
 
 from benchmarks.common import load, print_table, timed
 from mlcore import ChainClassifier, OrderScorer
-from mlcore.analysis.method import preprocessing
 from mlcore.evaluation.folds import fold_splits
+from mlcore.features.preprocessing import preprocessing
 from mlcore.learners.linalg import dense
 
 DATASETS = ("emotions", "yeast", "enron", "slashdot", "cal500")

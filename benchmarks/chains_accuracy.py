@@ -5,6 +5,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -56,18 +57,17 @@ def defaults() -> None:
 
 
 def exact() -> None:
-    for learner in ("kernel_ridge", "auto"):
+    def measure(setup: Setup, folds: Problem) -> dict[str, float]:
+        alone = scoring.scores(folds, setup, "none").mean()
+        return {
+            "No chain": alone,
+            "NCC gains": scoring.scores(folds, setup, "ncc").mean() - alone,
+            "A random order gains": chance.typical_orders(folds, setup).scores.mean() - alone,
+            "The ensemble gains": scoring.ensemble_scores(folds, setup).mean() - alone,
+        }
 
-        def measure(folds: Problem, setup: Setup = Setup(learner=learner, goal="exact_match")) -> dict[str, float]:  # noqa: B008
-            alone = scoring.scores(folds, setup, "none").mean()
-            return {
-                "No chain": alone,
-                "NCC gains": scoring.scores(folds, setup, "ncc").mean() - alone,
-                "A random order gains": chance.typical_orders(folds, setup).scores.mean() - alone,
-                "The ensemble gains": scoring.ensemble_scores(folds, setup).mean() - alone,
-            }
-
-        table = averaged(measure, EXACT_DATASETS, SEEDS)
+    for learner, seeds in (("kernel_ridge", SEEDS), ("auto", range(1))):
+        table = averaged(partial(measure, Setup(learner=learner, goal="exact_match")), EXACT_DATASETS, seeds)
         table.loc["mean"] = table.mean()
         print_table(f"Exact match as the goal, with {learner}", table.round(3).reset_index())
 

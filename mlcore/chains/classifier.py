@@ -68,7 +68,8 @@ class ChainClassifier(ChainEstimator):
         one. None is the learner's own rule. A number is a fixed threshold on the scores. `predict_proba` is calibrated
         on the same held-out rows; without "auto", "logistic", "svm", classifiers and plain "ridge" hold none out.
     completer : estimator with `complete`, optional
-        Fills unknown training labels, such as `ILDLR()`. Without one, each label is learned from its known cells.
+        Fills unknown training labels, such as `ILDLR()`. Without one, a label is learned from its known cells, or
+        kernel ridge fills the rest for a learner that needs them all.
     n : int, default 4
         NCC looks at the last n − 1 labels.
     measure : {"joint", "agreement", "jaccard", "phi"}, default "joint"

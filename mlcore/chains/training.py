@@ -209,7 +209,7 @@ def _residual_links(
     regression: Regression, targets: np.ndarray, Y: np.ndarray, learner: str, chained: np.ndarray
 ) -> tuple[Links, Validation | None]:
     if learner == "ridge" and regression.residuals is not None:
-        scatter = ridge_scatter(targets[:, chained].astype(float), regression.residuals[:, chained], RIDGE_PENALTY)
+        scatter = ridge_scatter(targets, regression.residuals, chained, RIDGE_PENALTY)
     else:
         assert regression.held_out is not None
         scatter = held_out_scatter(targets, regression.held_out, chained)

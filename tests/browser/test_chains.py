@@ -19,7 +19,7 @@ def table(tmp_path):
 
 
 def listed(page):
-    return page.locator("ol li").evaluate_all("rows => rows.map(row => row.title)")
+    return page.locator(".root li").evaluate_all("rows => rows.map(row => row.title)")
 
 
 def score(page):
@@ -72,7 +72,7 @@ def test_from_an_upload_to_the_heatmap_and_both_chains(page, table):
 def planted(page):
     visit(page, "/compare_orders")
     select(page, "Dataset", "Planted chain")
-    return listed(page), page.locator("ol li")
+    return listed(page), page.locator(".root li")
 
 
 def centre(element):

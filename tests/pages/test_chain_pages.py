@@ -4,7 +4,8 @@ import pytest
 
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.ui.session import Session, read_upload
+from mlcore.export.saved import open_files
+from mlcore.ui.session import Session
 from tests.pages.harness import charts, open_page, settle, words
 
 TABS = {
@@ -17,7 +18,7 @@ TABS = {
 def visit_with(frame, labels):
     session = Session()
     source = Source("made.csv", frame.to_csv(index=False).encode())
-    session.adopt(read_upload([source], ReadOptions(labels=labels), session.token))
+    session.adopt(open_files([source], ReadOptions(labels=labels), session.token))
     return session
 
 

@@ -50,9 +50,10 @@ def held_out_scatter(Y: np.ndarray, held_out: np.ndarray, chained: np.ndarray) -
     return scatter
 
 
-def ridge_scatter(Y: np.ndarray, residuals: np.ndarray, penalty: float) -> np.ndarray:
+def ridge_scatter(Y: np.ndarray, residuals: np.ndarray, chained: np.ndarray, penalty: float) -> np.ndarray:
     """Ycᵀ(Y − fitted) + γI, which makes each link exactly the ridge fit on the features and the earlier labels."""
-    scatter = (Y - Y.mean(axis=0)).T @ residuals
+    # The intercept makes each label's residuals sum to zero, so Y need not be centred.
+    scatter = Y.take(chained, axis=1).astype(float).T @ residuals.take(chained, axis=1)
     return (scatter + scatter.T) / 2 + penalty * np.eye(len(scatter))
 
 
