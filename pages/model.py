@@ -29,7 +29,7 @@ with left:
     page.goal()
     controls.model_choice(offered)
     about = "Also try every learner, ILDLR and top-down models where they would take long. Predict follows the winner."
-    st.toggle("Try the slow models too", help=about, **widgets.bound("model.thorough"))
+    st.toggle("Slow models too", help=about, **widgets.bound("model.thorough"))
     notes = st.container()
 
 with right:

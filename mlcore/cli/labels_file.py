@@ -5,7 +5,7 @@ Its columns are the row's name, its labels, a 0/1 and a score per label, the lik
 
 import codecs
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,34 +17,48 @@ from mlcore.analysis.predict.labelling import Labelled, in_place, joined, rounde
 from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
 from mlcore.export.tables import EXCEL_ROWS, excel_bytes
+from mlcore.reading.new_rows import NewRows
+from mlcore.reading.spelling import folded
 
 EXCEL_CELLS = 10_000_000
 # Features that are stored as a sparse matrix have no cells of their own to give back.
 MOST_OWN_COLUMNS = 2000
-_FORMULA, _NUMBER = r"^ *[=+\-@\t\r\n]", r"^ *[+\-][0-9.,]+([eE][+\-]?[0-9]+)? *%?$"
+_FORMULA, _NUMBER = r"^ *[=+\-@\t\r\n]", r"^ *[+\-][0-9.,]*([eE][+\-]?[0-9]+)? *%?$"
 _SCORES = np.array([f",{k / 10_000:.4f}" for k in range(10_001)], "S7")
 
 
 @dataclass(frozen=True)
 class Layout:
-    label_columns: bool = True
-    top: int = 0
-    own_columns: bool = True
+    """name: the heading of the rows' names. own: the input's columns to give back, whatever their letter case."""
+
+    name: str
+    own: tuple[str, ...]
+    label_columns: bool
+    top: int
+
+    @classmethod
+    def of(cls, starts: Sequence[NewRows], own_columns: bool, label_columns: bool, top: int) -> "Layout":
+        """From the first rows of each file, since the header is written before the later files are read."""
+        name, own = next((rows.row_names.name for rows in starts if rows.row_names.name), None), {}
+        for rows in starts if own_columns else ():
+            if rows.features.shape[1] <= MOST_OWN_COLUMNS:
+                cells = rows.uploaded.cells.drop(columns=[rows.row_names.name], errors="ignore")
+                earlier = set(map(folded, own))
+                own |= dict.fromkeys(column for column in map(str, cells) if folded(column) not in earlier)
+        return cls(name or "row", tuple(own), label_columns, top)
 
 
 def csv_chunks(batches: Iterable[Labelled], layout: Layout) -> Iterator[bytes]:
     """pandas would take minutes over the millions of 0s, 1s and scores, so each line's are laid out as bytes."""
-    after = None
-    for labelled in batches:
+    for k, labelled in enumerate(batches):
         before, rest = _outer_columns(labelled, layout)
-        if after is None:
-            after = rest.columns
+        if not k:
             header = _quoted(_inert(pa.array(_header(before, labelled, rest, layout), pa.large_string())))
             yield codecs.BOM_UTF8 + ",".join(header.to_pylist()).encode() + b"\n"
         cells = [_cells(column) for _, column in before.items()]
         if layout.label_columns:
             cells.append(_label_cells(labelled))
-        cells += [_cells(column) for _, column in rest.reindex(columns=after).items()]
+        cells += [_cells(column) for _, column in rest.items()]
         lines = _joined([_joined(cells, ","), _text("")], "\n")
         yield lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py() or 0].to_pybytes()
 
@@ -67,14 +81,17 @@ def excel_file(batches: Iterable[Labelled], layout: Layout) -> bytes:
 def _outer_columns(labelled: Labelled, layout: Layout) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The columns before and after those of each label, with a line for every row of the input."""
     rows, uploaded = labelled.rows, labelled.rows.uploaded
-    names = pd.Series(rows.row_names.astype("str"), name=rows.row_names.name or "row")
+    names = pd.Series(rows.row_names.astype("str"), name=layout.name)
     before, rest = (
         part.set_axis(uploaded.positions).reindex(range(uploaded.n_rows))
         for part in (pd.concat([names, joined(labelled.on, labelled.labels)], axis=1), labelled.likeliest(layout.top))
     )
-    if layout.own_columns and rows.features.shape[1] <= MOST_OWN_COLUMNS:
-        own = uploaded.cells.drop(columns=[rows.row_names.name], errors="ignore").reset_index(drop=True)
-        rest = pd.concat([rest, own], axis=1).set_axis(distinct([*rest.columns, *map(str, own.columns)]), axis=1)
+    if layout.own:
+        cells = uploaded.cells.rename(columns=str).reset_index(drop=True)
+        spelling = {folded(column): column for column in cells}
+        wanted = [column if column in cells else spelling.get(folded(column), column) for column in layout.own]
+        rest = pd.concat([rest, cells.reindex(columns=wanted)], axis=1)
+        rest.columns = distinct([*rest.columns[: -len(wanted)], *layout.own])
     return before, rest
 
 
@@ -118,7 +135,7 @@ def _strings(column: pd.Series) -> pa.Array:
 
 
 def _inert(cells: pa.Array) -> pa.Array:
-    """Text that a spreadsheet would run gets an apostrophe, as in `export.tables`. A signed number stays one."""
+    """Text that a spreadsheet would run gets an apostrophe, as in `export.tables`. A signed number or a dash is safe."""
     runs = pc.match_substring_regex(cells, _FORMULA)
     if not runs.true_count:
         return cells

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from mlcore.analysis.export.labelling import choose_model
@@ -15,6 +16,7 @@ from mlcore.cli.labels_file import Layout, csv_chunks, excel_file
 from mlcore.cli.terminal import check_outputs, progress_bar, say, write_files
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
+from mlcore.data.schema import Schema
 from mlcore.data.uploaded import Uploaded
 from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.export import saved
@@ -28,8 +30,12 @@ from mlcore.stored.model import StoredModel, load_model, renamed_labels, stored_
 
 BELOW_THE_BAR = 4
 MOST_NOTES = 10
+FIRST_ROWS = 2000
 # What the training rows cannot settle about another file.
 NEW_FILE_OPTIONS = ("sheet", "encoding", "day_first")
+
+# A model, the first rows of each file to label, and all of their rows in batches.
+Task = tuple[StoredModel, list[NewRows], Iterable[NewRows]]
 
 
 def train(arguments: Namespace) -> int:
@@ -47,8 +53,8 @@ def predict(arguments: Namespace) -> int:
         raise DataError(f"Labels are written as CSV or Excel, not as {out.suffix}. Give --out a .csv or .xlsx file.")
     if str(out) != "-":
         check_outputs([out], inputs)
-    model, batches = _from_stored(arguments) if is_stored_model(arguments.source) else _from_data(arguments)
-    totals, layout = Totals(), Layout(arguments.label_columns, arguments.top, arguments.own_columns)
+    model, starts, batches = _from_stored(arguments) if is_stored_model(arguments.source) else _from_data(arguments)
+    totals, layout = Totals(), Layout.of(starts, arguments.own_columns, arguments.label_columns, arguments.top)
     labelled = _labelled(model, batches, totals)
     with progress_bar("Labelling"):
         chunks = [excel_file(labelled, layout)] if out.suffix.lower() == ".xlsx" else csv_chunks(labelled, layout)
@@ -101,7 +107,7 @@ def _load(path: Path) -> StoredModel:
     return model
 
 
-def _from_stored(arguments: Namespace) -> tuple[StoredModel, Iterable[NewRows]]:
+def _from_stored(arguments: Namespace) -> Task:
     if not arguments.files:
         raise DataError(f"A {SUFFIX} file holds no rows. Give a file of new rows after it.")
     model = _load(arguments.source)
@@ -110,10 +116,11 @@ def _from_stored(arguments: Namespace) -> tuple[StoredModel, Iterable[NewRows]]:
             f"{arguments.source} was trained with --model {model.card.name} and --goal {model.card.goal}. "
             "To change either, train it again."
         )
-    return model, _stream(model, arguments.files, _only_for_new_files(arguments))
+    options = _only_for_new_files(arguments)
+    return model, _starts(arguments.files, model.schema, options), _stream(model, arguments.files, options)
 
 
-def _from_data(arguments: Namespace) -> tuple[StoredModel, Iterable[NewRows]]:
+def _from_data(arguments: Namespace) -> Task:
     """The reading options describe a data file. A saved analysis has its own, so there they describe the new rows."""
     if arguments.source.suffix.lower() == saved.SUFFIX:
         options, work = _only_for_new_files(arguments), open_work([arguments.source], ReadOptions())
@@ -122,11 +129,10 @@ def _from_data(arguments: Namespace) -> tuple[StoredModel, Iterable[NewRows]]:
         options = ReadOptions(day_first=arguments.reading.day_first)
     if not arguments.files:
         rows = _alone(unlabelled_rows(work.mended))
-        return _trained(work, arguments, measured=False), [rows]
-    # A file that does not fit is refused before the training, not after it.
-    next(stream_new_rows(arguments.files, schema_of(work.dataset), 100, options), None)
+        return _trained(work, arguments, measured=False), [rows], [rows]
+    starts = _starts(arguments.files, schema_of(work.dataset), options)
     model = _trained(work, arguments, measured=False)
-    return model, _stream(model, arguments.files, options)
+    return model, starts, _stream(model, arguments.files, options)
 
 
 def _only_for_new_files(arguments: Namespace) -> ReadOptions:
@@ -136,6 +142,11 @@ def _only_for_new_files(arguments: Namespace) -> ReadOptions:
             "--encoding and --day-first for the new rows."
         )
     return arguments.reading
+
+
+def _starts(paths: list[Path], schema: Schema, options: ReadOptions) -> list[NewRows]:
+    """The first rows of each file. So one that does not fit is refused before anything is trained or written."""
+    return [rows for path in paths for rows in islice(stream_new_rows(path, schema, FIRST_ROWS, options), 1)]
 
 
 def _stream(model: StoredModel, paths: list[Path], options: ReadOptions) -> Iterator[NewRows]:

@@ -60,8 +60,7 @@ def board_notes(board: Leaderboard, problem: Problem) -> str:
     ahead = [entry for entry in board.ranked() if merit(entry.scores, goal) > merit(board.winner.scores, goal)]
     if rivals := [entry for entry in ahead if entry.competes]:
         notes.append(
-            f"{rivals[0].model.title} is ahead by at most {TIE:.0%} of its score, and not clearly, so the tie goes to "
-            "the simpler model."
+            f"{rivals[0].model.title} leads by {TIE:.0%} at most, and not clearly: a tie, so the simpler wins."
         )
     if any(not entry.competes for entry in board.entries):
         slow = not board.contest.thorough and problem.dataset.hierarchy is None

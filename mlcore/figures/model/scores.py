@@ -21,13 +21,13 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
     texts, colours, names = [], [], []
     for _, scores, entry in lines:
         name = entry.model.name if entry else ""
-        marks = [mark for mark, of in (("winner", winner), ("your choice", in_use)) if name and name == of]
+        marks = [mark for mark, of in (("winner", winner), ("in use", in_use)) if name and name == of]
         waiting = "failed" if entry and entry.error else "…"
         texts.append(" · ".join([written(scores[goal]), *marks[:1]]) if scores else waiting)
         if not entry:
             colours.append(GREY)
         else:
-            colours.append(BLUE if name == (in_use or winner) else tint(BLUE, 0.5 if entry.competes else 0.2))
+            colours.append(BLUE if marks else tint(BLUE, 0.5 if entry.competes else 0.2))
         names.append(name)
     titles, values = [line[0] for line in lines], np.array([line[1].get(goal, 0.0) for line in lines])
     trace = {
@@ -37,7 +37,9 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
         "y": [safe(title) for title in titles],
         "marker": {"color": colours},
         "text": texts,
-        "textposition": "outside",
+        "textposition": ["auto" if "·" in text else "outside" for text in texts],
+        "textangle": 0,
+        "insidetextfont": {"color": "white"},
         "cliponaxis": False,
         "customdata": names,
         "hovertemplate": "%{y}: %{text}<extra></extra>",
@@ -47,7 +49,7 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
     drawn = figure(
         [trace],
         max(22 * len(lines) + 56, 150),
-        xaxis=axis(title, range=[0, 1.32 * (values.max() or 1)], fixedrange=True, nticks=6),
+        xaxis=axis(title, range=[0, 1.2 * (values.max() or 1)], fixedrange=True, nticks=6),
         yaxis=name_axis(titles, characters=36, autorange="reversed", fixedrange=True),
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
         meta={"least_width": 480},

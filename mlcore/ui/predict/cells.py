@@ -32,7 +32,7 @@ def inputs(dataset: Dataset, row: int, changes: dict[str, Any], key: str) -> Non
             for name in others if more.open else ():
                 _input(dataset, name, kinds[name], cells[name], changes, key)
     if in_a_table:
-        _numbers(pd.Series(cells, object)[in_a_table].astype(float), changes, key)
+        _numbers(pd.Series({name: cells[name] for name in in_a_table}, dtype=float), changes, key)
 
 
 def _input(dataset: Dataset, name: str, kind: str, value: Any, changes: dict[str, Any], key: str) -> None:
