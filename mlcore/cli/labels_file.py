@@ -135,7 +135,7 @@ def _strings(column: pd.Series) -> pa.Array:
 
 
 def _inert(cells: pa.Array) -> pa.Array:
-    """Text that a spreadsheet would run gets an apostrophe, as in `export.tables`. A signed number or a dash is safe."""
+    """Text that a spreadsheet would run gets an apostrophe, as in `export.tables`. A number or a dash is safe."""
     runs = pc.match_substring_regex(cells, _FORMULA)
     if not runs.true_count:
         return cells
