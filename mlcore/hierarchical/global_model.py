@@ -16,14 +16,16 @@ from mlcore.evaluation.goals import Goal, check_goal, goal_score
 from mlcore.evaluation.thresholds import Threshold, tune_threshold
 from mlcore.hierarchical.base import HierarchicalClassifier
 from mlcore.learners.catalogue import LearnedModel, fit_learner
-from mlcore.learners.estimator import Prediction, checked_features
+from mlcore.learners.estimator import Prediction, check_same_rows, checked_features
 from mlcore.learners.kernel_ridge import TUNING_ROWS, fit_kernel_ridge
+from mlcore.learners.linalg import dense, squared_norms
 from mlcore.learners.reach import Reach
 from mlcore.runtime.progress import step, track
 
 COMPONENTS = 128
 MOST_CELLS = 60_000_000
 MOST_STRETCH = 1.5
+LENGTH_WEIGHT = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,59 +70,47 @@ class Decider:
         return raised(on, self.edges)
 
 
-@dataclass(frozen=True)
-class TrustedPrediction(Prediction):
-    """`trust` is a column that falls from 1 to 0 for rows far outside the training rows."""
-
-    trust: Any = 1.0
-
-
 @dataclass(frozen=True, eq=False)
 class GlobalModel:
     """All that prediction needs. The learner scores every class, of which the first `n_columns` are the labels.
 
-    One `calibration` serves all classes, so that none can overtake its parent.
+    unit_rows: whether the learner sees `shape_and_length` of each row.
     """
 
     learned: LearnedModel
     unit_rows: bool
     reach: Reach
     shrinkage: Shrinkage
-    decider: Decider
     calibration: Calibration
+    decider: Decider
     n_columns: int
 
-    def predict(self, X: Any) -> TrustedPrediction:
-        scores = self.learned.predict(normalize(X) if self.unit_rows else X)
+    def predict(self, X: Any) -> Prediction:
+        """Its scores are probabilities, which go to the base rates far outside the training rows."""
+        scores = self.learned.predict(shape_and_length(X, self.reach) if self.unit_rows else X)
         trust = self.reach.trust(X)[:, None]
-        scores = trust * self.shrinkage.apply(scores) + (1 - trust) * self.shrinkage.mean
-        return self.decide(raised(scores, self.decider.edges), trust)
+        chances = trust * self.calibration.apply(self.shrinkage.apply(scores)) + (1 - trust) * self.shrinkage.mean
+        return self.decide(raised(chances, self.decider.edges))
 
-    def decide(self, scores: np.ndarray, trust: Any = 1.0) -> TrustedPrediction:
-        """From consistent scores for every class."""
+    def decide(self, chances: np.ndarray) -> Prediction:
+        """From consistent probabilities for every class."""
         columns = slice(self.n_columns)
-        threshold = np.broadcast_to(self.decider.threshold.value, scores.shape[1])
-        on = self.decider.answers(scores)
-        return TrustedPrediction(on[:, columns], scores[:, columns], threshold[columns], trust)
-
-    def probabilities(self, prediction: TrustedPrediction) -> np.ndarray:
-        # Calibration would bend the base rates that an untrusted row has for scores.
-        trust, scores = prediction.trust, prediction.scores
-        return trust * self.calibration.apply(scores) + (1 - trust) * scores.clip(0, 1)
+        threshold = np.broadcast_to(self.decider.threshold.value, chances.shape[1])
+        return Prediction(self.decider.answers(chances)[:, columns], chances[:, columns], threshold[columns])
 
     def label(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The classes of each row as 1 or 0, and their probabilities."""
         prediction = self.predict(X)
-        return prediction.on.astype(int), self.probabilities(prediction)
+        return prediction.on.astype(int), prediction.scores
 
 
 class GlobalClassifier(HierarchicalClassifier):
     """One learner for all classes on all features, made consistent with the hierarchy.
 
     Its scores are shrunk along the labels' principal components by how well each holds, so that rare classes borrow
-    from those they go with, and each class is raised to the best of its children. The shrinkage, the thresholds, the
-    calibration of `predict_proba` and whether rows are scaled to unit length all come from held-out scores of the
-    training rows.
+    from those they go with. They are then calibrated, and each class is raised to the best of its children. The
+    shrinkage, the calibration, the thresholds and whether rows are scaled to unit length all come from held-out scores
+    of the training rows.
 
     Parameters
     ----------
@@ -163,9 +153,10 @@ class GlobalClassifier(HierarchicalClassifier):
         """
         X, labels = checked_features(self, X, reset=True), self._training_labels(Y)
         self._one_column, self.label_names_, self.classes_ = False, labels.names, np.arange(labels.shape[1])
-        scores = self._train(X, labels, group_codes(groups, X.shape[0]))
-        prediction = self.model_.decide(scores)
-        return prediction.on.astype(int), self._probabilities(prediction)
+        check_same_rows(X, labels)
+        chances = self._train(X, labels, group_codes(groups, X.shape[0]))
+        prediction = self.model_.decide(chances)
+        return prediction.on.astype(int), prediction.scores
 
     def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
         self._train(X, labels, groups)
@@ -173,11 +164,8 @@ class GlobalClassifier(HierarchicalClassifier):
     def _predict(self, X: Any) -> Prediction:
         return self.model_.predict(X)
 
-    def _probabilities(self, prediction: Any) -> np.ndarray:
-        return self.model_.probabilities(prediction)
-
     def _train(self, X: Any, labels: Labels, groups: np.ndarray | None) -> np.ndarray:
-        """Set `model_`, and return the consistent held-out scores of every class."""
+        """Set `model_`, and return the consistent held-out probabilities of every class."""
         check_goal(self.goal)
         classes, seed = self.hierarchy_, self.random_state
         labels = classes.close(labels)
@@ -185,17 +173,19 @@ class GlobalClassifier(HierarchicalClassifier):
         Y, mean = labels.dense(), labels.positives / np.maximum(labels.known, 1)
         centred = np.nan_to_num(Y - mean)
         axes = randomized_svd(centred, COMPONENTS, n_iter=2, random_state=seed)[2]
+        reach = Reach.of(X)
         with step(0, 0.25):
-            unit_rows = isinstance(X, np.ndarray) and _unit_rows_help(X, centred @ axes.T, groups, seed)
+            unit_rows = isinstance(X, np.ndarray) and _unit_rows_help(X, reach, centred @ axes.T, groups, seed)
         with step(0.25, 0.9):
-            fit = fit_learner(self.learner, normalize(X) if unit_rows else X, Y, groups, seed)
-        held_out, edges = np.asarray(fit.held_out), _edges(classes)
+            fit = fit_learner(self.learner, shape_and_length(X, reach) if unit_rows else X, Y, groups, seed)
+        held_out = np.asarray(fit.held_out)
         shrinkage = Shrinkage.of(centred, np.where(np.isnan(Y), 0, held_out - mean), mean, axes)
-        scores = raised(shrinkage.apply(held_out), edges)
-        calibration = fit_calibration(Y.reshape(-1, 1), scores.reshape(-1, 1))
-        decider = _best_decider(classes, Y, scores, self.goal)
-        self.model_ = GlobalModel(fit.model, unit_rows, Reach.of(X), shrinkage, decider, calibration, classes.n_columns)
-        return scores
+        held_out = shrinkage.apply(held_out)
+        calibration = fit_calibration(Y, held_out)
+        chances = raised(calibration.apply(held_out), _edges(classes))
+        decider = _best_decider(classes, Y, chances, self.goal)
+        self.model_ = GlobalModel(fit.model, unit_rows, reach, shrinkage, calibration, decider, classes.n_columns)
+        return chances
 
 
 class HierarchicalKernelRidge(GlobalClassifier):
@@ -240,13 +230,20 @@ def _best_decider(classes: MatchedHierarchy, Y: np.ndarray, scores: np.ndarray, 
     return max((by_path, by_threshold), key=lambda decider: goal_score(Y, decider.answers(scores), goal))
 
 
-def _unit_rows_help(X: np.ndarray, components: np.ndarray, groups: Any, seed: int | None) -> bool:
-    """Whether rows of unit length predict the labels better, as where only the shape of a profile matters."""
+def shape_and_length(X: Any, reach: Reach) -> np.ndarray:
+    """Each row at unit length, with the logarithm of its length as one more feature."""
+    X = dense(X)
+    lengths = np.sqrt(squared_norms(X))
+    return np.column_stack([normalize(X), LENGTH_WEIGHT * np.log(lengths / reach.radius + 0.1)])
+
+
+def _unit_rows_help(X: np.ndarray, reach: Reach, components: np.ndarray, groups: Any, seed: int | None) -> bool:
+    """Whether rows of unit length predict the labels better, as where the shape of a profile matters most."""
     rows = np.sort(np.random.default_rng(seed).permutation(len(X))[:TUNING_ROWS])
     X, components, groups = X[rows], components[rows], None if groups is None else groups[rows]
     plain, unit = (
         np.square(components - fit_kernel_ridge(view, components, groups, seed).held_out).sum()
-        for view in track((X, normalize(X)))
+        for view in track((X, shape_and_length(X, reach)))
     )
     return bool(unit < plain)
 

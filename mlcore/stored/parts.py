@@ -287,15 +287,15 @@ ALL_CLASSES = Part(
     "all classes",
     GlobalModel,
     {
-        "learned": Child(LEARNED, inputs="inputs", outputs="classes"),
+        "learned": Child(LEARNED, inputs="viewed", outputs="classes"),
         "unit_rows": FLAG,
         "reach": Child(REACH, inputs="inputs"),
         "shrinkage": Child(SHRINKAGE, outputs="classes"),
         "decider": Child(DECIDER, outputs="classes"),
-        "calibration": Child(CALIBRATION, outputs="curves"),
+        "calibration": Child(CALIBRATION, outputs="classes"),
         "n_columns": Plain(int, "outputs"),
     },
-    sizes=lambda model: {"curves": 1},
+    sizes=lambda model: {"viewed": len(model.reach.low) + int(model.unit_rows)},
     sound=lambda model: model.n_columns <= len(model.shrinkage.mean) <= MOST_COLUMNS,
 )
 

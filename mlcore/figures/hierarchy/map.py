@@ -114,7 +114,7 @@ def _icicle(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
 def _box_text(index: HierarchyIndex, node: str, characters: int, span: float, last_column: bool) -> str:
     """As much of the name as fits, and an arrow if the class has children that are out of view."""
     if span < NAMED_SPAN:
-        return " "  # Plotly removes the element of an empty text, and does not bring it back when the chart changes.
+        return ""
     if node == index.root:
         characters = characters // 2 - 2
     text = _wrapped(_own_name(index, node), characters + 2, min(int(span / LINE_SPAN) or 1, 4))
