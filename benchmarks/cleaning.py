@@ -27,6 +27,7 @@ from mlcore.learners.catalogue import fit_learner
 CASES = {
     "5% of the 1s dropped and as many added": ("flips", 0.05),
     "15% of the 1s dropped and as many added": ("flips", 0.15),
+    "20% of the 1s dropped and none added": ("drops", 0.2),
     "10% of the 1s swapped for the most similar label": ("swaps", 0.1),
 }
 LABELLED, ADDED, TESTED, POOL, DRAWS = 1000, 500, 2000, 10_000, 5

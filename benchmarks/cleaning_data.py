@@ -45,10 +45,10 @@ def _text(texts: pd.Series, tags: pd.Series) -> tuple[Any, np.ndarray]:
 
 
 def planted(Y: np.ndarray, kind: str, rate: float) -> np.ndarray:
-    """`Y` with `rate` of its 1s dropped and as many added.
+    """`Y` with `rate` of its 1s dropped.
 
     kind: "flips" adds to each label as many as it lost; "swaps" moves the 1 to the label that correlates
-        most with its own, among those that are off in its row.
+        most with its own, among those that are off in its row; "drops" adds none.
     """
     rng, noisy = np.random.default_rng(0), Y.copy()
     dropped = (Y == 1) & (rng.random(Y.shape) < rate)
@@ -56,7 +56,7 @@ def planted(Y: np.ndarray, kind: str, rate: float) -> np.ndarray:
     if kind == "flips":
         for j, count in enumerate(dropped.sum(axis=0)):
             noisy[rng.permutation(np.flatnonzero(Y[:, j] == 0))[:count], j] = 1
-    else:
+    elif kind == "swaps":
         alike = np.corrcoef(Y.T)
         for i, j in np.argwhere(dropped):
             noisy[i, np.where(Y[i] + noisy[i] == 0, alike[j], -np.inf).argmax()] = 1

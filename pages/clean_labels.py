@@ -26,10 +26,11 @@ with st.container():
     if found:
         left = undecided(found, table)
         waiting = offered(found, left, analysis.cleaning)
-        text.finding(findings.remaining(left, decided=not table.empty))
+        labelling = analysis.cleaning.show == "unlabelled"
+        text.finding(findings.unlabelled(scope, table) if labelling else findings.remaining(left, not table.empty))
         entry, chart = st.columns([3, 2], gap="medium")
         with entry:
-            if analysis.cleaning.show == "unlabelled":
+            if labelling:
                 queue.unlabelled(scope, table)
             else:
                 queue.suspects(found, waiting)

@@ -22,7 +22,6 @@ page.begin("missing_labels")
 with st.container(horizontal=True, vertical_alignment="center"):
     text.caption(findings.ABOUT)
     lesson_link("blanks")
-    st.page_link("pages/clean_labels.py", label="Mend your own labels", icon=":material/cleaning_services:")
 problem = page.flat()
 if not problem.dataset.features.shape[1]:
     page.does_not_fit("ILDLR learns from features as well as labels, and this dataset has no features.", ["debian"])
@@ -32,6 +31,7 @@ controls.draw(problem)
 main, progress = st.container(), st.container()
 with progress:
     found = result.best_so_far(problem, settings.mask, settings.priors)
+st.page_link("pages/clean_labels.py", label="Mend your own blanks on Clean labels", icon=":material/cleaning_services:")
 why = learned = partial(text.caption, "This appears once the labels above are recovered.")
 
 if found:

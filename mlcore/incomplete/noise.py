@@ -16,11 +16,12 @@ from mlcore.runtime.progress import checkpoint
 
 # The share of true 1s that are forgotten; the wrong 1s per 1; and the share of those that fall on any label alike,
 # not on each label in proportion to its 1s.
-LEAST_RATES, USUAL_RATES, MOST_RATES = np.array([[0.01, 0.01, 0], [0.04, 0.04, 0.15], [0.5, 0.5, 1]])
+LEAST_RATES, USUAL_RATES, MOST_RATES = np.array([[0.02, 0.01, 0], [0.06, 0.05, 0.15], [0.5, 0.5, 1]])
 MOST_ADDED = 0.45
-# Gaussian priors, as precisions. That on the rates' log-odds expects the first two to rise and fall together.
-RATE_PRIOR = np.eye(3) + 20 * np.outer([1, -1, 0], [1, -1, 0])
-SHARED_PRIOR, LABEL_PRIOR = 1.0, 6.0
+# Gaussian priors, as precisions: on the rates' log-odds, the shared weights, and each label's own.
+RATE_PRIOR, SHARED_PRIOR, LABEL_PRIOR = 1.0, 1.0, 6.0
+# Priors on the gap between the first two rates. Forgetting more than is added is common, and the reverse is rare.
+MORE_FORGOTTEN_PRIOR, MORE_ADDED_PRIOR = 1.0, 20.0
 USUAL_SLOPE = 6.0  # the log-odds per unit of conditional mean
 SAMPLED_CELLS = 40_000  # of the 0s, and as many again of the 1s
 LEAST_INTEREST = 2**-7  # a 0 is sampled in proportion to its score plus this
@@ -80,7 +81,7 @@ class _Posterior:
         curvatures = (
             np.full(n_terms, ones.sum() / 5 + SHARED_PRIOR),
             np.repeat(ones / 5 + LABEL_PRIOR, n_terms),
-            ones.sum() / 45 + RATE_PRIOR.diagonal(),
+            ones.sum() / 45 + RATE_PRIOR + np.array([MORE_ADDED_PRIOR, MORE_ADDED_PRIOR, 0]),
         )
         self.units, self.ends = np.concatenate(curvatures) ** -0.5, np.cumsum([len(part) for part in curvatures])[:-1]
 
@@ -106,7 +107,9 @@ class _Posterior:
         by_rates = np.array([-pull @ truly, by_added @ added / rates[1], rates[1] * by_added @ self.to_even])
         by_rates *= (rates - LEAST_RATES) * (MOST_RATES - rates) / (MOST_RATES - LEAST_RATES)
         by_data = np.r_[by_weights.reshape(self.shape).sum(axis=0), by_weights, by_rates]
-        by_prior = np.r_[SHARED_PRIOR * shared, LABEL_PRIOR * own, RATE_PRIOR @ unusual]
+        gap = unusual[0] - unusual[1]
+        by_gap = (MORE_FORGOTTEN_PRIOR if gap > 0 else MORE_ADDED_PRIOR) * np.array([gap, -gap, 0])
+        by_prior = np.r_[SHARED_PRIOR * shared, LABEL_PRIOR * own, RATE_PRIOR * unusual + by_gap]
         value = (point * self.units) @ by_prior / 2 - self.counts @ np.log(np.abs(recorded))
         return float(value), (by_data + by_prior) * self.units
 

@@ -37,6 +37,13 @@ def test_cells_are_wrong_about_as_often_as_it_says_at_rates_that_it_is_not_told(
     assert said[said > 0.5].mean() == pytest.approx(wrong[said > 0.5].mean(), abs=0.15)
 
 
+def test_where_labels_were_only_forgotten_the_ones_are_hardly_doubted():
+    kept = TRUTH * (np.random.default_rng(0).random(TRUTH.shape) > 0.25)
+    said = label_errors(X, kept)
+    assert said[kept == 0].sum() == pytest.approx((kept != TRUTH).sum(), rel=0.35)
+    assert said[kept == 1].mean() < 0.04
+
+
 def test_a_blank_gets_its_chance_of_being_on():
     said, truth = label_errors(X, BLANKS)[np.isnan(BLANKS)], TRUTH[np.isnan(BLANKS)]
     for band in (said < 0.2, (said >= 0.2) & (said < 0.7), said >= 0.7):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis import rows
-from mlcore.analysis.cleaning.audit import LEAST_CHANCE, MOST_SUSPECTS, Audit
+from mlcore.analysis.cleaning.audit import LEAST_CHANCE, MOST_SUSPECTS, Audit, Scope
 from mlcore.analysis.cleaning.effect import MendEffect
 from mlcore.analysis.cleaning.mending import new_names
 from mlcore.analysis.cleaning.reasons import CellFacts, Tally
@@ -55,6 +55,17 @@ def remaining(left: pd.DataFrame, decided: bool) -> str:
     return f"About {counted(total, 'mistake')} {forms[total > 1]} {where}{f': {parts}' if parts else ''}."
 
 
+def unlabelled(scope: Scope, table: pd.DataFrame) -> str:
+    """How far the labelling of unlabelled rows has come."""
+    marks = scope.problem.dataset.labels.unlabelled
+    count, done = int(marks.sum()), int(marks[table["position"].unique()].sum())
+    said = f"{counted(count, 'row is', 'rows are')} unlabelled"
+    if done:
+        said += f" in the data, and you have labelled {done:,} since"
+    held = count - len(scope.unlabelled)
+    return f"{said}. Left out as held back: {held:,}." if held else f"{said}."
+
+
 def method(found: Audit) -> str:
     """What was searched, and what the chances rest on."""
     scope, dataset = found.scope, found.dataset
@@ -95,8 +106,8 @@ def verdict(kind: Suspect, value: float) -> str:
     return f"{_STATES[kind]} Chance that it should be {'off' if kind == 'wrong' else 'on'}: {chance(value)}."
 
 
-def reasons(facts: CellFacts, titles: Sequence[str]) -> list[str]:
-    """Lines that each complete "It is on in…". `titles` are those of all labels."""
+def reasons(facts: CellFacts, titles: Sequence[str]) -> str:
+    """`titles` are those of all labels."""
     lines = [
         _of(tally, "other", f"{'with' if on else 'without'} {quoted(titles[k])}")
         for (k, on), tally in facts.beside.items()
@@ -105,7 +116,8 @@ def reasons(facts: CellFacts, titles: Sequence[str]) -> list[str]:
         lines.append(_of(facts.alone, "other", "with no label besides"))
     if facts.similar.known:
         lines.append(_of(facts.similar, "most similar"))
-    return [*lines, _of(facts.overall, "other", "overall")] if facts.overall.known else lines
+    lines.append(_of(facts.overall, "other", "overall"))
+    return f"Elsewhere this label is on in {'; '.join(lines)}."
 
 
 def _of(tally: Tally, which: str, more: str = "") -> str:

@@ -5,12 +5,11 @@ import pandas as pd
 from mlcore.analysis.cleaning.findings import KIND_TITLES
 from mlcore.figures.style import BLUE, GOLD, ORANGE, Chart, axis, figure, name_axis, safe
 
-DRAWN_LABELS = 12
-HEIGHT = 400
+DRAWN_LABELS = 14
 LOOKS = {"blank": ("Blank", GOLD, "."), "forgotten": ("Forgotten", BLUE, ""), "wrong": ("Wrong", ORANGE, "/")}
 
 
-def mistakes_by_label(expected: pd.DataFrame) -> Chart:
+def mistakes_by_label(expected: pd.DataFrame, height: int = 400) -> Chart:
     """Stacked bars for the head of a labels × kinds table. A click gives the label's place in it."""
     head = expected.head(DRAWN_LABELS)
     names = [safe(name) for name in head.index]
@@ -32,7 +31,7 @@ def mistakes_by_label(expected: pd.DataFrame) -> Chart:
     part = f", top {len(head)} of {len(expected):,} labels" if len(head) < len(expected) else ""
     drawn = figure(
         traces,
-        HEIGHT,
+        height,
         barmode="stack",
         showlegend=True,
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "traceorder": "normal"},

@@ -106,7 +106,7 @@ def three_ways(window: Window, selected: Cell | None = None, panels: int = 3) ->
         shapes=_outlines(starts + rows.get_loc(selected[0]), labels.get_loc(selected[1])) if selected else [],
         legend={"orientation": "h", "x": 0, "y": 1 + 26 / (height - 150), "yanchor": "bottom", "itemclick": False},
         margin={"l": 10, "r": 10, "t": 56, "b": 10},
-        meta={"least_width": 150 + 12 * ground.shape[1]},
+        meta={"least_width": 130 + 11 * ground.shape[1]},
     )
     alt = (
         f"{counted(len(labels), 'label')} of {counted(len(rows), 'row')} as they are, as masked and as recovered. "

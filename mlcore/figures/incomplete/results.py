@@ -26,7 +26,6 @@ from mlcore.figures.style import (
 )
 
 COLOURS = dict(zip(TITLES.values(), PALETTE, strict=False))
-PARTS_HIGH = 13  # every chart of parts is as high as the longest, so that choosing a cell moves nothing
 
 
 def parts_chart(found: CellScore) -> Chart:
@@ -51,11 +50,12 @@ def parts_chart(found: CellScore) -> Chart:
         "connector": {"line": {"color": FAINT}},
     }
     reached = [0, found.threshold, *adds.cumsum()]
+    room = 0.2 * (max(reached) - min(reached))  # for the numbers beside the bars
     line = {"x0": found.threshold, "x1": found.threshold, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     drawn = figure(
         [trace],
-        rows_height(PARTS_HIGH),
-        xaxis=axis("Score", range=[min(reached) - 0.08 * (min(reached) < 0.05), max(reached) + 0.12]),
+        rows_height(len(parts)),
+        xaxis=axis("Score", range=[min(reached) - room, max(reached) + room]),
         yaxis=name_axis(parts.index, autorange="reversed"),
         shapes=[{"type": "line", "line": {"color": GREY, "dash": "dash"}, **line}],
         annotations=[

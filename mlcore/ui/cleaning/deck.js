@@ -1,5 +1,6 @@
 // One entry of the queue at a time. Answers show at once, and are sent until Python has counted them.
 const ACTIONS = { y: "yes", n: "no", s: "skip", u: "undo" };
+const TAKES_TEXT = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
 
 const idOf = (entry) => JSON.stringify([entry.row, entry.label]);
 const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
@@ -9,6 +10,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const part = (name) => deck.querySelector(`.lw-${name}`);
   const button = (name) => deck.querySelector(`button[name="${name}"]`);
   const adder = deck.querySelector("input");
+  deck.style.height = `${data.height}px`;
   // unsent: keys that Python has not counted. answered: entries to show again on undo, the latest last.
   const own = (deck.own ??= { count: data.counted, unsent: [], answered: [], view: data.view });
   own.unsent = own.unsent.filter(({ key }) => key.count > data.counted);
@@ -63,13 +65,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
       part("question").textContent = entry?.question ?? (left ? "…" : "Nothing left here");
       part("verdict").textContent = entry?.verdict ?? (left ? "" : data.empty);
       part("cells").innerHTML = entry?.cells ?? "";
-      deck.querySelector("ul").replaceChildren(...(entry?.reasons ?? []).map((line) => element("li", line)));
+      part("reasons").textContent = entry?.reasons ?? "";
       part("entry").scrollTop = 0;
       if (entry) drawOffers();
     }
     const wholeRow = entry?.label === "";
     deck.dataset.entry = entry ? idOf(entry) : "";
-    part("reasons").hidden = !entry?.reasons.length;
+    part("reasons").hidden = !entry?.reasons;
     part("choices").hidden = !wholeRow;
     part("left").textContent = left ? `${left.toLocaleString("en")} left` : "";
     button("yes").firstChild.textContent = wholeRow ? "Save" : "Yes";
@@ -97,7 +99,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   document.removeEventListener("keydown", own.listener);
   own.listener = (event) => {
-    const typing = event.target.closest?.("textarea, select, canvas, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])");
+    const typing = event.target.closest?.(TAKES_TEXT);
     const { top, bottom } = deck.getBoundingClientRect();
     // Nobody decides on an entry that they cannot see.
     const unseen = !deck.isConnected || deck.closest("[inert]") || bottom < 80 || top > innerHeight;

@@ -35,7 +35,7 @@ class DeckEntry:
     verdict: str
     cells: str
     on: bool = True
-    reasons: Sequence[str] = ()
+    reasons: str = ""
     offers: Sequence[Offer] = ()
 
 
@@ -46,6 +46,7 @@ def draw(
     view: str,
     labels: Sequence[str],
     can_undo: bool,
+    height: int,
     on_key: Callable[[dict[str, Any]], None],
 ) -> None:
     """Draw the first of `left` entries, or the sentence `empty`, and pass on each answer once, in order.
@@ -64,5 +65,5 @@ def draw(
                 counted[KEY] = key["count"]
 
     data = {"entries": [asdict(entry) for entry in entries], "left": left, "empty": empty, "view": view}
-    data |= {"labels": list(labels), "canUndo": can_undo, "counted": counted[KEY]}
+    data |= {"labels": list(labels), "canUndo": can_undo, "height": height, "counted": counted[KEY]}
     _component(key=KEY, data=data, on_keys_change=answered)

@@ -12,13 +12,14 @@ from mlcore.analysis.cleaning import decisions, findings, queue
 from mlcore.analysis.cleaning.audit import Audit, Scope, proposals
 from mlcore.analysis.cleaning.reasons import cell_facts
 from mlcore.analysis.cleaning.settings import DECISIONS, MENDS, MOST_DECISIONS, SKIPS
-from mlcore.analysis.rows import label_titles
+from mlcore.analysis.rows import label_titles, text_columns
 from mlcore.figures.cleaning.suspects import mistakes_by_label
 from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, held_back, jobs, rows, state, text, widgets
 from mlcore.ui.cleaning import deck
 
 HELD_ENTRIES = 8
+TOOLS_HEIGHT = 30
 ORDERS = {"chance": "Likeliest first", "label": "By label", "row": "By row"}
 
 
@@ -32,10 +33,10 @@ def controls(scope: Scope) -> None:
         lists["unlabelled"] = "Unlabelled rows"
     labels = dict(zip(dataset.labels.names, label_titles(dataset), strict=True))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = widgets.choose("Show", "cleaning.show", lists, width=230)
+        shown = widgets.choose("Show", "cleaning.show", lists, width=195)
         chosen = widgets.bound("cleaning.label", settings.label if settings.label in labels else None)
-        st.selectbox("Label", list(labels), None, labels.__getitem__, placeholder="All labels", width=230, **chosen)
-        widgets.choose("Order", "cleaning.order", ORDERS, disabled=shown == "unlabelled", width=150)
+        st.selectbox("Label", list(labels), None, labels.__getitem__, placeholder="All labels", width=190, **chosen)
+        widgets.choose("Order", "cleaning.order", ORDERS, disabled=shown == "unlabelled", width=140)
         with st.popover("Search", icon=":material/tune:"):
             about = "Blends three learners. It finds a little more, and takes several times as long."
             st.toggle("Search more thoroughly", help=about, **widgets.bound("cleaning.thorough"))
@@ -100,7 +101,7 @@ def chart(found: Audit, left: pd.DataFrame) -> None:
         label = expected.index[charts.custom_data(point)[0]]
         state.update("cleaning.label", lambda chosen: None if chosen == label else label)
 
-    charts.show(mistakes_by_label(expected), "mistakes-by-label", choose)
+    charts.show(mistakes_by_label(expected, _height() - TOOLS_HEIGHT), "mistakes-by-label", choose)
 
 
 def actions(found: Audit, offered: pd.DataFrame, table: pd.DataFrame) -> None:
@@ -168,7 +169,12 @@ def _draw(entries: Sequence[deck.DeckEntry], left: int, empty: str, labels: Sequ
             change(lambda analysis: decisions.with_row(analysis, as_read, key["row"], key["labels"]))
 
     view = repr((as_read.digest, settings.show, settings.label, settings.order))
-    deck.draw(entries, left, empty, view, labels, _can_undo(), pressed)
+    deck.draw(entries, left, empty, view, labels, _can_undo(), _height(), pressed)
+
+
+def _height() -> int:
+    """The same for every entry, so that nothing below the queue moves."""
+    return 480 if text_columns(state.dataset_as_read()) or state.analysis().cleaning.show == "unlabelled" else 380
 
 
 def _can_undo() -> bool:

@@ -28,7 +28,9 @@ def upcoming(found: Audit, offered: pd.DataFrame) -> None:
     if len(head):
         extra = findings.suspect_table(found.dataset, head).drop(columns="Row")
         chance = {"Chance": st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)}
-        text.plain(f"The next {len(head):,} of {len(offered):,}." if len(head) < len(offered) else "All that are left.")
+        text.plain(
+            f"The next {len(head):,} of {len(offered):,}." if len(head) < len(offered) else "The queue, in its order."
+        )
         rows.show(found.dataset, head["row"].to_numpy(), "suspects", extra, found.scope.rows, column_config=chance)
     text.caption(findings.method(found))
 

@@ -76,7 +76,7 @@ def test_the_reasons_can_be_counted_from_the_file():
     for cell in found.suspects.head(10).itertuples():
         others = np.setdiff1d(found.scope.rows, cell.row)
         facts = cell_facts(found, cell.row, cell.label)
-        lines = findings.reasons(facts, NAMES)
+        lines = findings.reasons(facts, NAMES).removeprefix("Elsewhere this label is on in ").rstrip(".").split("; ")
         assert lines[-1] == f"{NOISY[others, cell.label].sum():.0f} of the 319 other rows overall"
         for (k, on), line in zip(facts.beside, lines, strict=False):
             alike = others[NOISY[others, k] == on]
