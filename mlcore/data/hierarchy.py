@@ -115,6 +115,8 @@ def close_upward(labels: Labels, graph: nx.DiGraph) -> Labels:
     position = {name: j for j, name in enumerate(names)}
     if outside := [name for name in labels.names if name not in position]:
         raise DataError(f"The hierarchy has no class {listed(outside)}.")
+    if list(labels.names) == names and _is_closed(labels, graph):
+        return labels
     ancestors = ancestor_matrix(graph, names)
     given = np.array([position[name] for name in labels.names], dtype=np.intp)
     limits.check("filled cells", int(labels.positives @ np.diff(ancestors.indptr)[given]), "The closed hierarchy")
@@ -132,3 +134,9 @@ def close_upward(labels: Labels, graph: nx.DiGraph) -> Labels:
         matrix.eliminate_zeros()
         matrix.sort_indices()
     return Labels(tuple(names), on, unknown, labels.unlabelled)
+
+
+def _is_closed(labels: Labels, graph: nx.DiGraph) -> bool:
+    """Whether every class that is on, or may be, has parents that are too."""
+    upward = nx.to_scipy_sparse_array(graph, labels.names, bool).T.tocsr()
+    return not any((cells @ upward > cells).nnz for cells in (labels.on, labels.on + labels.unknown))

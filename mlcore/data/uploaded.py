@@ -41,6 +41,10 @@ class Uploaded:
             self.source.made = self.source.make()
         return self.source.made
 
+    def with_cells(self, make: Callable[[], pd.DataFrame]) -> "Uploaded":
+        """The same rows with other columns."""
+        return replace(self, source=_Deferred(make))
+
     def take(self, rows: np.ndarray) -> "Uploaded":
         """The same table, of which only these rows are read."""
         return replace(self, positions=self.positions[rows])

@@ -44,14 +44,17 @@ def with_keys(analysis: Analysis) -> Analysis:
 
 def migrated(analysis: Analysis, counts: Counts, sources: Sequence[Source], token: str) -> Work:
     """The work with every decision on its row. Of several readings, the one with the saved rows and labels is taken."""
-    first = best = None
+    best, named = None, {*mentioned(analysis, "label"), *(name for pin in analysis.chains.pins for name in pin.order)}
     for work in islice(_readings(sources, analysis.reading, token), _MOST_READINGS):
-        first = first or work
-        if _rows_and_labels(counts_of(work.dataset)) == _rows_and_labels(counts):
-            best = work
+        fit = (
+            _rows_and_labels(counts_of(work.dataset)) == _rows_and_labels(counts),
+            named <= {*work.dataset.labels.names},
+        )
+        if best is None or fit > best[0]:
+            best = fit, work
+        if all(fit):
             break
-    if (work := best or first) is None:  # type: ignore[assignment]
-        work = read_work(sources, analysis.reading, token)  # for its refusal
+    work = best[1] if best else read_work(sources, analysis.reading, token)  # which refuses, with the reason
     dataset, notices = work.dataset, []
     names = _row_names(dataset, analysis)
     is_regrouped = bool(dataset.schema and dataset.schema.options.duplicates)
@@ -95,7 +98,7 @@ def _readings(sources: Sequence[Source], saved: ReadOptions, token: str) -> Iter
         fallbacks = []
         for decision in work.dataset.schema.decisions if work.dataset.schema else ():
             if decision.option in _RIVALS and options.at(decision.option) is None:
-                rivals = [answer for answer in decision.answers if answer != decision.value]
+                rivals = dict.fromkeys([*decision.answers, decision.value])  # chosen labels keep their columns' names
                 waiting += [options.replace(**{decision.option: answer}) for answer in rivals]
 
 

@@ -73,7 +73,7 @@ def stream_new_rows(
             table = _table(sources, schema, schema.having("feature"), log)
             adapted = _adapted(table, adapted, log, is_first=not i)
             yield _new_rows(table, adapted, log, done)
-            done += len(table)
+            done += table.uploaded.n_rows
 
 
 def read_labelled_rows(rows: Rows, schema: Schema, options: ReadOptions | None = None) -> Dataset:
@@ -222,6 +222,8 @@ def _adapted(table: Table, schema: Schema, log: Log, is_first: bool = True) -> S
 
 
 def _new_rows(table: Table, schema: Schema, log: Log, done: int = 0) -> NewRows:
+    """Of how the file was read, only doubts and the choice of sheet are worth a note."""
+    log = Log(log.options, [each for each in log.decisions if each.doubt or each.option == "sheet"])
     names = schema.having("feature")
     features = read_features(table, names, schema.parsing, log)
     if schema.sparse and isinstance(features, pd.DataFrame):
@@ -230,7 +232,7 @@ def _new_rows(table: Table, schema: Schema, log: Log, done: int = 0) -> NewRows:
         features = pd.DataFrame(features.toarray(), columns=names)
     id_column = schema.options.id_column
     titles = (
-        row_names(table, id_column, log) if id_column else pd.Index(numbered(np.arange(len(table)) + done + 1).array)
+        row_names(table, id_column, log) if id_column else pd.Index(numbered(table.uploaded.positions + done + 1).array)
     )
     return NewRows(features, titles, table.uploaded, tuple(decision.text for decision in log.decisions))
 

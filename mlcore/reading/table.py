@@ -68,6 +68,7 @@ class Table:
     stale: the columns were filtered after the labels were declared. opaque: columns of bytes.
     class_names: what the numbers in a column stand for; under "", those from a file of label names.
     no_data: the column that lists, for each row, the classes below which nothing is known.
+    is_nested: objects were opened into columns, named like "parent.key".
     typed: the format declares its column types, and a row without labels has none.
     numbered: the columns have only numbers for names, so another file of the set may have more of them.
     decimal: the decimal mark, where the file has shown it.
@@ -89,6 +90,7 @@ class Table:
     opaque: tuple[str, ...] = ()
     class_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     no_data: str | None = None
+    is_nested: bool = False
     typed: bool = False
     numbered: bool = False
     decimal: Mark | None = None

@@ -78,6 +78,7 @@ def test_yeast_genes_have_no_terms_from_another_aspect_and_unknown_ones_without_
     ds = read_dataset(shared / "hierarchical/go_yeast", empty_rows="none")
     function, process = (ds.labels.names.index(top) for top in ("GO:0003674", "GO:0008150"))
     assert not nx.descendants(ds.hierarchy, "GO:0003674") & nx.descendants(ds.hierarchy, "GO:0008150")
+    # Of these, 804 and 350 go by their current names, and the rest by those of reading frames that were merged.
     assert (4031 - ds.labels.known[[function, process]]).tolist() == [812, 353]
 
 

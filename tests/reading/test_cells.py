@@ -37,6 +37,8 @@ CELLS = {
     "numpy scalars": lambda tags: str(list(np.array(tags))),
     "r": lambda tags: f"c({json.dumps(tags)[1:-1]})" if len(tags) > 1 else tags[0],
     "angles": lambda tags: "".join(f"<{tag}>" for tag in tags),
+    "quoted": lambda tags: str(tags)[1:-1],
+    "fasttext": lambda tags: " ".join(f"__label__{tag}" for tag in tags),
     "hashes": "#".join,
     "pluses": "+".join,
     "slashes": " / ".join,
@@ -95,6 +97,7 @@ FILES = {
         "a.parquet": pd.DataFrame({"note": SEEN, "y": [[{"name": t} for t in row] for row in ROWS]}).to_parquet()
     },
     "scores": {"a.jsonl": lines(lambda i, note, tags: json.dumps({"note": note, "y": dict.fromkeys(tags, 0.5)}))},
+    "flags": {"a.jsonl": lines(lambda i, note, tags: json.dumps({"note": note, "y": flags(tags)}))},
     "one heading repeated": "note,Tag,Tag,Tag\n" + lines(lambda i, note, tags: ",".join([note, *tags, "", ""][:4])),
 }
 
@@ -111,6 +114,10 @@ def test_a_vector_is_one_feature_with_its_gaps(write):
     ds = read({"a.jsonl": pd.DataFrame({"v": vectors, "tags": ROWS}).to_json(orient="records", lines=True)})
     assert ds.kinds["v"].name == "vector"
     np.testing.assert_array_equal(ds.X[-2:], [[9.5, -0.5, 2], [np.nan] * 3])
+
+
+def test_a_string_of_bits_is_a_vector():
+    assert tags_of(read("x,labels\n.1,010\n.2,101\n.3,000\n")) == [{"1"}, {"0", "2"}, set()]
 
 
 def test_separators_are_mixed_and_na_alone_is_no_tag():

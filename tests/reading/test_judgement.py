@@ -36,6 +36,7 @@ def table(first, last=Y, **options):
         ("opioid", rng.choice(900, ROWS, replace=False), "number"),
         ("shop_id", rng.integers(1, 5, ROWS), "category"),
         ("topics", ["|".join(rng.choice(WORDS[:9], 2)) for _ in range(ROWS)], "tags"),
+        ("town", rng.choice(["Bath, UK", "Cork, IE", "York, UK"], ROWS), "category"),
         ("gusts", Y["wind"] * 10 + rng.uniform(0, 10, ROWS), "number"),
     ],
 )
@@ -54,6 +55,7 @@ def test_signal_is_a_feature(name, cells, kind):
         ("model score", Y["hail"] * 0.8 + rng.uniform(0, 0.2, ROWS), "the label “hail”"),
         ("dry", np.where(Y["hail"], "no", "yes"), "the label “hail”"),
         ("weather", TAGS, "gives away"),
+        ("encoded", list(map(str, Y.to_numpy().tolist())), "gives away"),
         ("pattern", Y @ [1, 2, 4], "code for the labels"),
     ],
 )
@@ -92,6 +94,12 @@ def test_repeated_rows_stay_together():
     ds = read(text)
     assert (len(ds.labels.names), len(set(ds.groups)), list(ds.groups[-5:])) == (4, ROWS, list(ds.groups[:5]))
     assert read(text, duplicates=False).groups is None
+
+
+@pytest.mark.parametrize("heading", ["labels", "weather"])
+def test_labels_before_their_text_are_no_ids(heading):
+    rows = pd.DataFrame({heading: TAGS, "report": [" ".join(WORDS[i : i + 7]) for i in range(ROWS)]})
+    assert read(rows.to_csv(index=False)).labels.shape == (ROWS, 4)
 
 
 def test_a_split_with_a_group_on_both_sides_is_a_question():

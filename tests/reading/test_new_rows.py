@@ -71,6 +71,7 @@ def test_one_column_keeps_its_punctuation_its_blank_rows_and_its_ids():
     new = read_new_rows(sources("remark\nlate; again\n\nwet, torn | lost\n"), schema)
     assert new.features["remark"].tolist() == ["late; again", "wet, torn | lost"]
     assert (new.uploaded.positions.tolist(), new.uploaded.n_rows) == ([0, 2], 3)
+    assert (list(new.row_names), new.notes) == (["1", "3"], ())
     assert read_new_rows(ORDERS[["order", "remark"]], schema).row_names[0] == "501"
 
 

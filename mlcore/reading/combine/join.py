@@ -14,7 +14,7 @@ from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
 from mlcore.data.schema import Link
 from mlcore.data.uploaded import Uploaded
-from mlcore.reading.table import Table, arrow
+from mlcore.reading.table import Table, arrow, is_list
 from mlcore.runtime.phrases import counted, listed, quoted
 
 
@@ -54,21 +54,20 @@ def _attach(base: Table, other: Table, link: Link, log: Log) -> Table:
     rest = [name for name in other.frame if name != link.key]
     renamed = dict(zip(rest, distinct([*base.columns, *rest])[len(base.columns) :], strict=True))
     added = other.frame[rest].reindex(rows).reset_index(drop=True).rename(columns=renamed)
+    no_data = renamed.pop(other.no_data or "", None)  # it is no column of the user's
     cells = partial(_beside, base.uploaded, other.uploaded, rows, renamed)
     return replace(
         base,
         frame=pd.concat([base.frame, added], axis=1),
-        order=(*base.columns, *added),
+        order=(*base.columns, *renamed.values()),
         labels=tuple(renamed[name] for name in other.labels if name in renamed) if other.labels else base.labels,
         key=link.to,
-        no_data=renamed.get(other.no_data or ""),
+        no_data=no_data,
         class_names={**base.class_names, **other.class_names},
         typed=False,
         attached=tuple(added),
         absent=None if link.tags and not link.verdict else absent,
-        origin=replace(
-            Uploaded.of(cells, base.uploaded.n_rows, base.uploaded.headings), positions=base.uploaded.positions
-        ),
+        origin=base.uploaded.with_cells(cells),
     )
 
 
@@ -111,6 +110,9 @@ def _gathered(table: Table, link: Link, log: Log) -> Table:
         frame = frame.join(pd.DataFrame(cells, columns=labels, dtype="str"))
         log.note(f"{quoted(link.verdict)} says whether each label is on.")
     else:
+        if is_list(table.column(link.tags)):
+            lists = arrow(table.column(link.tags))
+            codes, tags = codes[lists.value_parent_indices()], pd.Series(lists.flatten(), dtype="str")
         order, labels = np.argsort(codes, kind="stable"), [link.tags]
         starts = np.searchsorted(codes[order], np.arange(len(found) + 1))
         frame[link.tags] = pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, arrow(tags).take(order)))

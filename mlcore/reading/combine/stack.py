@@ -47,7 +47,9 @@ def _same_columns(first: Table, other: Table) -> bool:
     mine, theirs = set(first.columns), set(other.columns)
     if mine == theirs or (first.numbered and other.numbered):
         return True
-    if len(mine & theirs) > max(2, min(len(mine), len(theirs)) / 2):
+    if len(mine & theirs) > max(2, min(len(mine), len(theirs)) / 2) or (
+        len(mine & theirs) == min(len(mine), len(theirs)) > 1
+    ):
         lacking, having, missing = (other, first, mine - theirs) if mine - theirs else (first, other, theirs - mine)
         raise DataError(
             f"{lacking.file} lacks columns of {having.file}: {listed(sorted(missing, key=natural))}. Files that are "

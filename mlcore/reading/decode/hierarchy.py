@@ -51,7 +51,7 @@ def with_hierarchy(
     graph = from_edges(edges, classes, root, declared.titles, declared.file)
     closed = close_upward(labels, graph)
     added = closed.on.nnz - labels.on.nnz
-    if table.no_data in table.columns:
+    if table.no_data in table.dtypes:
         closed = _with_unknown_branches(closed, graph, read_tags(table, [table.no_data], TagForm(), log))
     if declared.mapped_to:
         closed, graph = _mapped_up(closed, graph, declared)

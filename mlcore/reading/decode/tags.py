@@ -31,7 +31,10 @@ def item_lists(column: pd.Series, form: TagForm) -> pa.Array:
     if form.syntax != "joined" and not form.separators:
         lists = pa.array([None if cell is None else items_of(cell) for cell in cells.to_pylist()], TAG_LIST)
     else:
-        cells = pc.utf8_trim(cells, form.opening + form.closing) if form.opening else cells
+        if form.opening:
+            cells = pc.replace_substring_regex(cells, rf"^\Q{form.opening}\E|\Q{form.closing}\E$", "")
+        if form.shape == "vector" and not form.separators:  # 0101
+            cells = pc.replace_substring_regex(cells, "(.)", "\\1\0")
         first, *others = form.separators or ["\0"]
         for other in others:
             cells = pc.replace_substring(cells, other, first)

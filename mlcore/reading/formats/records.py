@@ -44,7 +44,7 @@ def read_parquet(source: Source, log: Log) -> Table:
         strings_size = sum(_size(chunk) for column in cells.columns for chunk in column.chunks)
         limits.check_unpacked(strings_size, len(source.content), file)
         columns = dict(zip(column_names(cells.column_names, cells.num_columns, log), cells.columns, strict=True))
-        return tidy(replace(table_of(columns, file), class_names=class_names), log)
+        return tidy(replace(table_of(columns, file), class_names=class_names, is_nested=True), log)
 
 
 def _class_names(metadata: Mapping[bytes, bytes]) -> dict[str, tuple[str, ...]]:
@@ -91,7 +91,7 @@ def read_json(text: str, file: str, log: Log) -> Table:
         table = table_of(dict(zip(column_names(list(columns), len(columns), log), columns.values(), strict=True)), file)
     numbers = [number for number, _ in lines]
     locate = None if is_whole else lambda row: f"{file}, line {numbers[row]:,}"
-    return tidy(replace(table, locate=locate, labels=("choices",) if is_studio else None), log)
+    return tidy(replace(table, locate=locate, is_nested=True, labels=("choices",) if is_studio else None), log)
 
 
 def _rows(document: Any) -> Any:

@@ -155,7 +155,7 @@ def _lists(table: Table, columns: list[str]) -> Iterator[tuple[int, Sequence[str
     unnamed = [name for name in sorted(scores, key=lambda name: -scores[name]) if name not in ranks]
     yield from ((rank, [name]) for name, rank in reversed(ranks.items()))
     for name in unnamed:
-        if not ranks and 2 * scores[name] >= scores[unnamed[0]]:
+        if not ranks and scores[name] >= max(scores[unnamed[0]] / 2, len(table) / 20):
             yield LIKELY, [name]
         else:
             yield POSSIBLE if scores[name] > len(table) / 5 else LAST, [name]

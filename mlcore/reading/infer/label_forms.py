@@ -126,6 +126,9 @@ def _levels(table: Table, columns: Columns, log: Log) -> Columns:
 def _indicators(table: Table, columns: Columns, log: Log) -> LabelColumns:
     """A blank is off in columns of marks, and in all of them where nothing is ever written for off."""
     names = table.class_names.get("", ())
+    parents, _, keys = zip(*(name.rpartition(".") for name in columns), strict=True)
+    if len({*parents}) == 1 and all(parents + keys) and table.is_nested and not log.options.labels:
+        names = keys  # an object of flags
     block = LabelColumns(form="indicators", columns=columns, names=names if len(names) == len(columns) else ())
     if all(name in table.in_matrix for name in columns):
         return block.replace(on=("1",) * len(columns), off=("0",) * len(columns))

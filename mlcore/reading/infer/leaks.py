@@ -40,7 +40,7 @@ def find_leaks(table: Table, columns: Sequence[str], parsing: Mapping[str, Parsi
     numbers, found = {}, {}
     for name in columns:
         kind = parsing.get(name, NUMBER).kind
-        if name in table.in_matrix or kind not in ("number", "category", "tags"):
+        if name in table.in_matrix or kind in ("text", "date"):
             continue
         if kind == "number":
             cells = (
@@ -49,6 +49,13 @@ def find_leaks(table: Table, columns: Sequence[str], parsing: Mapping[str, Parsi
             numbers[name] = cells = cells[rows]
             if np.ptp(counts) and np.array_equal(cells, counts):
                 found[name] = "it counts the labels"
+        elif kind == "vector":
+            vectors = read_column(table, name, parsing[name])[0].iloc[rows]
+            blank = [np.nan] * parsing[name].size
+            parts = np.array([(vector or blank)[:_MOST_PARTS] for vector in arrow(vectors).to_pylist()])
+            if why := _reason(_follows(sample, parts, len(columns)), [""] * parts.shape[1], names, sample):
+                found[name] = why
+            continue
         else:
             cells = read_column(table, name, parsing[name])[0].iloc[rows]
             parts, values = _indicators(cells)

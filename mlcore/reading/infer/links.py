@@ -176,14 +176,13 @@ def _alone(table: Table, position: int, log: Log) -> Link:
     if not (named or log.options.labels or len(columns) == 2) or hints.says_level(key) or not is_key(table, key):
         return plain
     codes, ids = table.coded(key)
-    if codes.min() < 0 or len(ids) > (len(table) - 1 if is_id else 0.9 * len(table)):
+    if codes.min() < 0 or len(ids) > (len(table) - 1 if is_id else 0.9 * len(table)) or lists_tags(table, key):
         return plain
     link = _long(table, plain.replace(key=key), log)
-    if (
-        not link.tags
-        or lists_tags(table, link.tags)
-        or not (link.tags in (*named, *(log.options.labels or ())) or len(columns) == 2)
-    ):
+    if not link.tags or lists_tags(table, link.tags):
+        return plain
+    is_tags = link.tags in (*named, *(log.options.labels or ()))
+    if not (is_tags or (len(columns) == 2 and key not in named and (is_id or not like_prose(table.sample(link.tags))))):
         return plain
     others = {name for name in varying(table, key) if name != link.tags and not is_index(table, name)}
     if others and not (is_id and len(columns) == 3 and link.verdict):

@@ -78,7 +78,7 @@ def _runs(values: np.ndarray, may_skip: bool, is_named: bool) -> bool:
     ):
         return True
     if (steps > 0).all() or (steps < 0).all():
-        return span < len(values) or is_named or (may_skip and span < 20 * len(values))
+        return span < len(values) or is_named or (may_skip and span < (20 if values.min() > span else 4) * len(values))
     is_dense = len(values) >= 2 * _ENOUGH_ROWS and span < 1.2 * len(values)
     return is_dense and len(pd.unique(values)) >= 0.98 * len(values)
 

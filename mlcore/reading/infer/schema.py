@@ -51,7 +51,7 @@ def infer(table: Table, log: Log) -> Schema:
         _check_declaration(table)
         roles.given |= {name: "label" for name in table.labels or () if name not in roles.given}
     roles.leave_out(dict.fromkeys(table.opaque, "it holds bytes, such as a picture"))
-    roles.leave_out({table.no_data: "it names the aspects with no data"} if table.no_data else {})
+    roles.leave_out({table.no_data: "it names the aspects with no data"} if table.no_data in table.columns else {})
     id_column = _take_id(table, roles, log)
     split_column = options.split_column
     if split_column is None and table.split is None and (split_column := rows.find_split(table, roles.free())):

@@ -21,6 +21,7 @@ _STRONG = ("|", ";", "\n", ",", "；", "，", "、")
 _WEAK = (" / ", "#", "+", "/", "&")  # they separate only where the outcome says so
 _NO_TAG = ("n/a", "#n/a", "nan", "null", "<na>")
 _FLAG = re.compile(r".+([-:=])\s*[01]")
+_WRAPPINGS = (("<", "><", ">"), ("'", "', '", "'"), ('"', '", "', '"'), ("__label__", " __label__", ""))
 _WORDS = {" ": "spaces", "\n": "line breaks"}
 
 
@@ -33,7 +34,7 @@ def tag_form(table: Table, name: str, holds_tags: bool = False, chosen: str | No
         return _with_shape(table, name, form)
     distinct = table.coded(name)[1][:5000].to_pylist() if holds_tags else list(dict.fromkeys(table.sample(name)))
     cells = [cell for cell in distinct if cell.lower() not in form.blanks]
-    literals = [cell for cell in cells if LITERAL.fullmatch(cell)]
+    literals = [cell for cell in cells if LITERAL.fullmatch(cell) and not re.fullmatch(r"\([^,'\"]+\)", cell)]
     bare = set(cells).difference(literals)  # R and Label Studio write a single tag as it is
     if (
         chosen is None
@@ -48,8 +49,18 @@ def tag_form(table: Table, name: str, holds_tags: bool = False, chosen: str | No
         )
     ):
         return _with_shape(table, name, _literal(literals, form))
-    if chosen is None and cells and all(re.fullmatch(r"(<[^<>]+>)+", cell) for cell in cells):
-        return form.replace(separators=("><",), opening="<", joint="><", closing=">")
+    for opening, joint, closing in _WRAPPINGS if chosen is None and cells else ():
+        if all(cell.startswith(opening) and cell.endswith(closing) for cell in cells) and joint in "".join(
+            f"{cell}\0" for cell in cells
+        ):
+            return form.replace(separators=(joint,), opening=opening, joint=joint, closing=closing)
+    if (
+        holds_tags
+        and len(sizes := {*map(len, cells)}) == 1
+        and re.fullmatch("[01]+", "".join(cells))
+        and min(sizes) > 2
+    ):
+        return form.replace(shape="vector", joint="", names=tuple(map(str, range(min(sizes)))))
     marks = _separators(cells, holds_tags) if chosen is None else tuple(filter(None, [chosen]))
     if marks:
         is_spaced = mostly([f"{marks[0]} " in cell for cell in cells if marks[0] in cell])
@@ -78,6 +89,8 @@ def lists_tags(table: Table, name: str) -> bool:
         return form.syntax == "literal" or bool(form.opening)
     lists = sampled_items(table, name, form)
     tags = [tag for items in lists for tag in items]
+    if not says_tags(name) and {*map(len, lists)} == {2} and not _shuffles(table.sample(name), form.separators[0]):
+        return False  # "Austin, TX"
     recur = len(set(tags)) < min(0.6 * len(tags), 2 * len(set(table.sample(name))))
     return len(tags) > len(lists) and mean_words(tags) < 4 and (recur or says_tags(name) or len(tags) > 3 * len(lists))
 
