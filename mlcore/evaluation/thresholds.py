@@ -145,7 +145,9 @@ def _shared_threshold(truth: np.ndarray, scores: np.ndarray, at_least_one: bool,
     hits = _above_each(units[right], level[right], shape)
     total = _above_each(units, level, shape) + on.sum(axis=axis)[:, None]
     counted = known.any(axis=axis)
-    return float(candidates[_quality(hits[counted], total[counted], goal).argmax()])
+    quality = _quality(hits[counted], total[counted], goal)
+    tied = candidates[quality >= quality.max() - 1e-12]
+    return float(tied[np.abs(tied - 0.5).argmin()])
 
 
 def _quality(hits: np.ndarray, total: np.ndarray, goal: Goal) -> np.ndarray:

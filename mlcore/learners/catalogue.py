@@ -47,7 +47,7 @@ class LearnedModel:
 
     def predict(self, X: Any) -> np.ndarray:
         """Rows × labels of scores, roughly from 0 to 1."""
-        scores, trust = self.model.predict(X), self.reach.trust(X)
+        scores, trust = self.model.predict(self.reach.clipped(X)), self.reach.trust(X)
         if (self.stretch != 1).any() or (trust < 1).any():
             scores -= self.base_rates
             scores *= self.stretch

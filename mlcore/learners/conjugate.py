@@ -1,4 +1,4 @@
-"""The dual system of ridge regression, solved for many right-hand sides at once by conjugate gradients."""
+"""Ridge regression for many targets at once, by preconditioned conjugate gradients in single precision."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +10,17 @@ from mlcore.learners.linalg import SplitMatrix, filled_cells, inner_products, in
 from mlcore.runtime.progress import checkpoint
 
 PROBES = 32
-TOLERANCE, MOST_STEPS = 0.04, 200
+# This leaves the residuals within about 2% of the exact ones.
+TOLERANCE, MOST_STEPS = 0.05, 200
 GRAM_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class DualSystem:
-    """XXᵀ + αI for centred columns, in single precision.
+class RidgeSystem:
+    """XᵀX + αI for centred columns.
 
-    X holds the columns in `order`, fullest first, which keeps the busiest weights in the processor's cache. The
-    preconditioner is exact in the first of them, the `head`, whose penalised Gram matrix has the inverse `core`.
+    X holds the columns in `order`, fullest first, which keeps the busiest weights in the processor's cache. The first
+    columns overlap most, so the preconditioner inverts their block exactly (`head`), and the rest's `diagonal`.
     """
 
     X: SplitMatrix
@@ -27,57 +28,64 @@ class DualSystem:
     mean: np.ndarray
     lengths: np.ndarray
     alpha: float
-    head: SplitMatrix
-    core: np.ndarray
+    head: np.ndarray
+    diagonal: np.ndarray
 
     @classmethod
-    def of(cls, X: Any, alpha: float, head_columns: int) -> "DualSystem":
+    def of(cls, X: Any, alpha: float, head_columns: int) -> "RidgeSystem":
         n, order = X.shape[0], np.argsort(-filled_cells(X), kind="stable")
         X = (X[:, order] if sparse.issparse(X) else X).astype(np.float32, copy=False)
-        whole = SplitMatrix.of(X)
-        head = X[:, : head_columns + min(whole.full.shape[1], 1000)]
-        mean, lengths = whole.transposed_times(np.ones((n, 1), np.float32))[:, 0] / n, squared_norms(X)
-        centre = mean[: head.shape[1]].astype(float)
+        split = SplitMatrix.of(X)
+        mean = split.transposed_times(np.ones((n, 1), np.float32))[:, 0] / n
+        centre = mean[: head_columns + min(split.full.shape[1], 1000)].astype(float)
         gram = -n * np.outer(centre, centre)
         for start in range(0, n, GRAM_ROWS):
-            gram += inner_products(head[start : start + GRAM_ROWS].T)
-        # The other columns count as noise that is independent from row to row. The last term covers rounding.
-        rest = max(lengths.mean(dtype=float) - mean @ mean - gram.trace() / n, 0)
-        gram.flat[:: len(gram) + 1] += alpha + rest + 1e-5 * (gram.diagonal() + n * centre**2)
+            gram += inner_products(X[start : start + GRAM_ROWS, : len(centre)].T)
+        # The second term covers rounding, which could leave the block short of positive definite.
+        gram.flat[:: len(gram) + 1] += alpha + 1e-4 * (gram.diagonal() + n * centre**2)
         root = inverse_cholesky(gram)
-        return cls(whole, order, mean, lengths, alpha, SplitMatrix.of(head), (root.T @ root).astype(np.float32))
+        squares = np.bincount(X.indices, X.data**2, X.shape[1]) if sparse.issparse(X) else squared_norms(X.T)
+        diagonal = (np.maximum(squares - n * mean**2, 0) + alpha).astype(np.float32)[:, None]
+        return cls(split, order, mean, squared_norms(X), alpha, (root.T @ root).astype(np.float32), diagonal)
 
-    def solve(self, right: np.ndarray) -> np.ndarray:
-        """The solution for each column of `right` once it is centred. `right` is overwritten."""
-        residual, solution = _centred(right), np.zeros_like(right)
-        enough = TOLERANCE**2 * _dots(residual, residual)
-        direction = self._precondition(residual)
-        size = _dots(residual, direction)
+    def solve(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The weights, in `order`, and the residuals for each column of `targets`, which is overwritten."""
+        residuals = _centred(targets)
+        gradient = self.X.transposed_times(residuals)
+        weights, direction = np.zeros_like(gradient), self._precondition(gradient)
+        size = _dots(gradient, direction)
         for _ in range(MOST_STEPS):
             checkpoint()
-            image = _centred(self.X.times(self.X.transposed_times(direction)))
-            image += self.alpha * direction
-            length = size / np.maximum(_dots(direction, image), 1e-20)
-            solution += length * direction
-            residual -= length * image
-            if (_dots(residual, residual) <= enough).all():
+            moved = _centred(self.X.times(direction))
+            length = size / np.maximum(_dots(moved, moved) + self.alpha * _dots(direction, direction), 1e-20)
+            moved *= length
+            residuals -= moved
+            weights += length * direction
+            gradient = self.X.transposed_times(residuals)
+            gradient -= self.alpha * weights
+            better = self._precondition(gradient)
+            size, before = _dots(gradient, better), size
+            if (size <= TOLERANCE**2 * _dots(residuals, residuals) + 1e-8).all():
                 break
-            better = self._precondition(residual)
-            size, before = _dots(residual, better), size
             direction *= size / np.maximum(before, 1e-20)
             direction += better
-        return solution
+        return weights, residuals
 
-    def inverse_diagonal(self, rng: np.random.Generator) -> np.ndarray:
-        """An estimate: each row has a random sign in one probe, so the other rows' share averages to nothing."""
+    def residual_shares(self, rng: np.random.Generator) -> np.ndarray:
+        """An estimate of 1 − leverage for each row.
+
+        Each row has a random sign in one probe, so the other rows' share of its residual averages to nothing.
+        """
         n = len(self.lengths)
         cells, signs = (np.arange(n), rng.permutation(n) % PROBES), rng.choice(np.array([-1, 1], np.float32), n)
         probes = np.zeros((n, PROBES), np.float32)
         probes[cells] = signs
-        return np.clip(self.solve(probes)[cells] * signs, 1 / (self.alpha + self.lengths), 1 / self.alpha)
+        return np.clip(self.solve(probes)[1][cells] * signs, self.alpha / (self.alpha + self.lengths), 1)
 
-    def _precondition(self, residual: np.ndarray) -> np.ndarray:
-        return _centred(residual - self.head.times(self.core @ self.head.transposed_times(residual)))
+    def _precondition(self, gradient: np.ndarray) -> np.ndarray:
+        scaled = gradient / self.diagonal
+        scaled[: len(self.head)] = self.head @ gradient[: len(self.head)]
+        return scaled
 
 
 def _centred(columns: np.ndarray) -> np.ndarray:

@@ -49,7 +49,8 @@ class SplitMatrix:
 
     def times(self, right: np.ndarray) -> np.ndarray:
         product = self.rest @ right[self.full.shape[1] :]
-        product += self.full @ right[: self.full.shape[1]]
+        if self.full.size:
+            product += self.full @ right[: self.full.shape[1]]
         return product
 
     def transposed_times(self, right: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Ridge regression for large sparse tables, solved for all labels together by conjugate gradients.
 
-With G = (XXᵀ + αI)⁻¹, the weights are XᵀGY, and a row left out has the residual (GY)ᵢ / Gᵢᵢ. The diagonal of G is
-estimated by solving for a few more columns of random signs, so held-out scores need no second fit.
+A row left out has its residual divided by 1 − its leverage. The leverages are estimated by solving for a few more
+targets of random signs, so held-out scores need no second fit.
 """
 
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.evaluation.folds import group_codes
-from mlcore.learners.conjugate import DualSystem
+from mlcore.learners.conjugate import RidgeSystem
 from mlcore.learners.linalg import inner_products
 from mlcore.learners.ridge import LinearModel, Regression, fit_ridge, solve_dual
 from mlcore.runtime.progress import step, track
@@ -73,26 +73,26 @@ def _tune(X: Any, Y: np.ndarray, codes: np.ndarray | None, rng: np.random.Genera
 def _fit_iteratively(X: Any, Y: np.ndarray, alpha: float, rng: np.random.Generator | None) -> Regression:
     """Without `rng`, there are no held-out scores."""
     # A larger head takes longer to set up and saves steps, which pays only over many labels.
-    system = DualSystem.of(X, alpha, head_columns=400 if Y.shape[1] <= 4 * BLOCK else 1000)
-    intercept, duals = Y.mean(axis=0).astype(np.float32), np.empty(Y.shape, np.float32)
+    system = RidgeSystem.of(X, alpha, head_columns=600 if Y.shape[1] <= 4 * BLOCK else 1500)
+    intercept, scores = Y.mean(axis=0).astype(np.float32), np.empty(Y.shape, np.float32)
     kept = MOST_WEIGHTS // 2 // Y.shape[1] if X.shape[1] * Y.shape[1] > MOST_WEIGHTS else None
     restored = np.argsort(system.order)
 
     def weights_of(labels: slice) -> Any:
-        duals[:, labels] = dual = system.solve(Y[:, labels].astype(np.float32))
-        weights = system.X.transposed_times(dual)
+        weights, scores[:, labels] = system.solve(Y[:, labels].astype(np.float32))
         if kept:
             weights = _largest(weights, kept)
         intercept[labels] -= system.mean @ weights
         return weights[restored]
 
     jobs = [partial(weights_of, slice(start, start + BLOCK)) for start in range(0, Y.shape[1], BLOCK)]
-    blocks = thread_map(lambda job: job(), [partial(system.inverse_diagonal, rng), *jobs] if rng else jobs)
+    blocks = thread_map(lambda job: job(), [partial(system.residual_shares, rng), *jobs] if rng else jobs)
     if rng:
-        duals /= -blocks.pop(0)[:, None]
-        duals += Y
+        # In place, since rows × labels may be most of the memory in use.
+        scores /= -blocks.pop(0)[:, None]
+        scores += Y
     weights = sparse.hstack(blocks, format="csr") if kept else np.hstack(blocks)
-    return Regression(LinearModel(weights, intercept), None, duals if rng else None)
+    return Regression(LinearModel(weights, intercept), None, scores if rng else None)
 
 
 def _largest(weights: np.ndarray, count: int) -> sparse.csr_array:

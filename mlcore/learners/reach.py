@@ -11,7 +11,7 @@ from mlcore.features.scaling import sparse_range
 from mlcore.learners.linalg import dense, squared_norms
 
 # In units of the training rows' typical distance from their centre.
-TRUSTED, UNTRUSTED = 1.0, 3.0
+TRUSTED, UNTRUSTED = 2.5, 6.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,15 @@ class Reach:
             variance = sum(X[:, start : start + 256].var(axis=0).sum() for start in range(0, X.shape[1], 256))
             low, high = X.min(axis=0), X.max(axis=0)
         return cls(low, high, float(np.sqrt(variance)) if variance > 1e-12 else 1.0)
+
+    def clipped(self, X: Any) -> Any:
+        """`X` with no value further outside its feature's range than half that range, so that no stray number
+        outweighs the rest of its row."""
+        margin = (self.high - self.low) / 2
+        low, high = self.low - margin, self.high + margin
+        if sparse.issparse(X):
+            return sparse.csr_array((X.data.clip(low[X.indices], high[X.indices]), X.indices, X.indptr), X.shape)
+        return X.clip(low, high)
 
     def trust(self, X: Any) -> np.ndarray:
         """For each row, 1 within or near the training rows' ranges, falling to 0 far outside them."""

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from mlcore.data.labels import Labels
 from mlcore.learners import forest, linear
 from mlcore.learners.blend import blend
 from mlcore.learners.catalogue import LEARNERS, fit_learner
-from mlcore.learners.ridge import Regression, fit_ridge
+from mlcore.learners.ridge import LinearModel, Regression, fit_ridge
+from mlcore.learners.sharpen import sharpened
 
 every_learner = pytest.mark.parametrize("key", LEARNERS)
 
@@ -92,3 +93,34 @@ def test_a_blend_weighs_independent_errors_by_their_precision():
     model = blend(fits, Y).model
     assert model.learners == ("a", "b")
     assert model.weights == pytest.approx((0.8, 0.2), abs=0.02)
+
+
+def test_keeping_only_the_largest_weights_barely_moves_the_scores(monkeypatch):
+    X, Y = bags()
+    monkeypatch.setattr(linear, "EXACT_SIDE", 10)
+    whole = linear.fit_linear(X, Y, alpha=1.0).model
+    monkeypatch.setattr(linear, "MOST_WEIGHTS", 30_000)
+    pruned = linear.fit_linear(X, Y, alpha=1.0).model
+    assert pruned.weights.nnz == pytest.approx(15_000, rel=0.01)
+    assert np.abs(pruned.predict(X) - whole.predict(X)).mean() < 0.02
+
+
+def test_labels_compete_only_where_that_ranks_better():
+    rng = np.random.default_rng(0)
+    Y = np.eye(8)[rng.integers(0, 8, 2000)]
+    scores = (Y + 0.3 * rng.random(Y.shape)) * rng.uniform(0.1, 1, (2000, 1))
+    fit = sharpened(Regression(LinearModel(np.eye(8), np.zeros(8)), None, scores.copy()), Y)
+    assert average_precision_score(Y, fit.held_out, average="micro") > average_precision_score(
+        Y, scores, average="micro"
+    )
+    np.testing.assert_allclose(fit.model.predict(scores), fit.held_out)
+    chances = rng.random((2000, 1)) * rng.random((2000, 8))
+    exact = Regression(None, None, chances)
+    assert sharpened(exact, rng.random(chances.shape) < chances) is exact
+
+
+@pytest.mark.parametrize("key", ["kernel_ridge", "linear"])
+def test_a_stray_number_in_a_column_of_noise_leaves_the_labels_as_they_were(key):
+    X, Y = planted()
+    model = fit_learner(key, X, Y).model
+    assert ((model.predict(X + np.array([0, 0, 0, 0, 8])) > 0.5) == Y).mean() > 0.85

@@ -1,5 +1,0 @@
-"""Moved to `mlcore.features.scaling`."""
-
-from mlcore.features.scaling import Preprocess, Scaling
-
-__all__ = ["Preprocess", "Scaling"]
