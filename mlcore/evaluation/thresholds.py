@@ -9,6 +9,8 @@ from mlcore.evaluation.goals import Goal, check_goal, goal_score
 from mlcore.evaluation.metrics import from_counts
 
 CANDIDATES = 41
+# Just off the round numbers, which a vote or a forest can score exactly.
+ROUND_VALUES = np.arange(0.2, 0.55, 0.05) + 1e-6
 TUNING_CELLS, TUNING_ROWS = 1_000_000, 10_000
 # These goals add up over labels, so a label's threshold can be set without regard to the rest of the row.
 LABEL_GOALS = ("micro_f1", "macro_f1", "hamming_loss")
@@ -131,6 +133,8 @@ def _shared_threshold(truth: np.ndarray, scores: np.ndarray, at_least_one: bool,
     wanted = len(ranked) - 1 - np.geomspace(fewest, 4, CANDIDATES if fewest == 0.2 else 2 * CANDIDATES) * on.sum()
     below = gaps[np.unique(np.searchsorted(gaps, wanted).clip(max=len(gaps) - 1))]
     candidates = (ranked[below].astype(float) + ranked[below + 1]) / 2
+    # Where the scores part cleanly, counts put no candidate in the wide gap between them.
+    candidates = np.union1d(candidates, ROUND_VALUES[(candidates[0] < ROUND_VALUES) & (candidates[-1] > ROUND_VALUES)])
 
     reached = scores > candidates[0]
     if at_least_one:

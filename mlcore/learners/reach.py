@@ -11,7 +11,7 @@ from mlcore.features.scaling import sparse_range
 from mlcore.learners.linalg import dense, squared_norms
 
 # In units of the training rows' typical distance from their centre.
-TRUSTED, UNTRUSTED = 2.5, 6.0
+CLIPPED, TRUSTED, UNTRUSTED = 0.25, 2.5, 6.0
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,8 @@ class Reach:
         return cls(low, high, float(np.sqrt(variance)) if variance > 1e-12 else 1.0)
 
     def clipped(self, X: Any) -> Any:
-        """`X` with no value further outside its feature's range than half that range, so that no stray number
-        outweighs the rest of its row."""
-        margin = (self.high - self.low) / 2
+        """`X` with each value kept near its feature's range, so that no stray number outweighs the rest of its row."""
+        margin = CLIPPED * self.radius
         low, high = self.low - margin, self.high + margin
         if sparse.issparse(X):
             return sparse.csr_array((X.data.clip(low[X.indices], high[X.indices]), X.indices, X.indptr), X.shape)

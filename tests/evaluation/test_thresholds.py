@@ -59,3 +59,11 @@ def test_calibration_keeps_the_ranking_of_a_small_table_whose_scores_mislead(see
     truth, _ = cells(30, seed)
     grid = np.tile(np.linspace(-1, 2, 200)[:, None], 6)
     assert (np.diff(fit_calibration(truth, 0.6 - 0.2 * truth).apply(grid), axis=0) > 0).all()
+
+
+@pytest.mark.parametrize("goal", GOALS)
+def test_scores_that_part_cleanly_get_a_threshold_well_inside_the_gap(goal):
+    truth, _ = cells(300)
+    scores = truth + np.random.default_rng(0).uniform(-0.1, 0.1, truth.shape)
+    value = tune_threshold(truth, scores, goal=goal).value
+    assert np.all((value > 0.3) & (value < 0.7))
