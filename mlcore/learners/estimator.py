@@ -18,6 +18,7 @@ from mlcore.evaluation.folds import group_codes
 
 # The size of a margin whose answer came from a rule, such as "every row gets a label", and not from the threshold.
 RULED_MARGIN = 1e-9
+SINGLE_PRECISION_CELLS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -164,8 +165,9 @@ def checked_features(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
         estimator.n_features_in_ = X.shape[1]
         return X
     finite = "allow-nan" if get_tags(estimator).input_tags.allow_nan else True
-    # Encoded text is large, and comes in single precision.
-    dtype = [np.float64, np.float32] if sparse.issparse(X) else np.float64
+    # Encoded text and very large tables come in single precision, and a copy in double would treble their memory.
+    large = sparse.issparse(X) or (isinstance(X, np.ndarray) and X.size > SINGLE_PRECISION_CELLS)
+    dtype = [np.float64, np.float32] if large else np.float64
     X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=dtype, ensure_all_finite=finite)
     return sparse.csr_array(X) if sparse.issparse(X) else X
 
