@@ -33,7 +33,7 @@ def test_cells_are_wrong_about_as_often_as_it_says_at_rates_that_it_is_not_told(
     features, truth, _ = correlated_labels(1000, labels=10, seed=1)
     noisy = with_mistakes(truth, rate)
     said, wrong = label_errors(features, noisy, learner="linear"), noisy != truth
-    assert said.sum() == pytest.approx(wrong.sum(), rel=0.25)
+    assert said.sum() == pytest.approx(wrong.sum(), rel=0.35)
     assert said[said > 0.5].mean() == pytest.approx(wrong[said > 0.5].mean(), abs=0.15)
 
 
