@@ -13,7 +13,8 @@ from mlcore.runtime.progress import checkpoint
 
 Groups = tuple[LabelGroup, ...]
 
-# Two labels are linked where their correlation is this many standard errors above zero, and among either's strongest.
+# Two labels are linked where they share several rows, and their correlation is this many standard errors above zero
+# and among the strongest of either.
 LEAST_EVIDENCE, MOST_LINKS = 2.0, 8
 ROOMY_GROUP = 12
 NAMED_AFTER = 2
@@ -44,7 +45,7 @@ def _links(labels: Labels) -> sparse.csr_array:
     deviation = np.sqrt(np.maximum(share * (1 - share), 1e-12))
     i, j = both.coords
     correlation = (both.data / max(n_rows, 1) - share[i] * share[j]) / (deviation[i] * deviation[j])
-    linked = np.flatnonzero((i != j) & (correlation * np.sqrt(n_rows) > LEAST_EVIDENCE))
+    linked = np.flatnonzero((i != j) & (both.data > 1) & (correlation * np.sqrt(n_rows) > LEAST_EVIDENCE))
     linked = linked[np.lexsort((-correlation[linked], i[linked]))]
     linked = linked[np.arange(len(linked)) - np.searchsorted(i[linked], i[linked]) < MOST_LINKS]
     strongest = sparse.csr_array((correlation[linked], (i[linked], j[linked])), shape=both.shape)

@@ -124,6 +124,11 @@ def explored_problem(dataset: Dataset, analysis: Analysis) -> Problem:
     problem.require_features()
     if not len(problem.live):
         raise DataError("No row of this dataset has a known class.")
+    if (dataset.labels.known == dataset.labels.positives).all():
+        raise DataError(
+            "No row is known to lack any label, so there is nothing to tell apart. If a blank cell means no, say so on "
+            "the Data page."
+        )
     return _explored(problem, analysis.hierarchy.groups if dataset.hierarchy is None else None)
 
 

@@ -34,6 +34,7 @@ class Routes:
 class Misrouted:
     """Of the scored `rows` of the class `node`, how many are `right` in all its children, and how many `lost` above it.
 
+    left_out: its other scored rows, in which some child is unknown.
     table: true child × where its rows went. A row that missed its child counts under each wrong child that it got.
     mix_ups: the commonest pairs of a true child and a wrong one, by title, each of which befalls `mixed_up` rows.
     """
@@ -41,6 +42,7 @@ class Misrouted:
     node: str
     table: pd.DataFrame
     rows: int
+    left_out: int
     right: int
     lost: int
     mix_ups: tuple[tuple[str, str], ...]
@@ -69,7 +71,8 @@ def by_level(found: Routes) -> pd.DataFrame:
     """For each level below the root at which some row has a class: those "rows", and two measures of how they fare.
 
     "accuracy" is the share of them that get exactly their classes of that level, and "F1" pools all its cells.
-    "paths" is the most classes that one row has there. A class's level is its shortest distance from the root.
+    "single" says that accuracy tells the whole story: no row has two classes there, and at the top none lacks one. A
+    class's level is its shortest distance from the root.
     """
     classes, truth, levels = found.classes, found.truth.on.tocsc(), {}
     _, *layers = nx.bfs_layers(classes.graph, [classes.names[-1]])
@@ -82,9 +85,9 @@ def by_level(found: Routes) -> pd.DataFrame:
                 "rows": np.count_nonzero(wanted),
                 "accuracy": (2 * hits == total)[wanted > 0].mean(),
                 "F1": 2 * hits.sum() / total.sum(),
-                "paths": wanted.max(),
+                "single": wanted.max() == 1 and (level > 1 or wanted.all()),
             }
-    return pd.DataFrame.from_dict(levels, "index", columns=["rows", "accuracy", "F1", "paths"]).rename_axis("level")
+    return pd.DataFrame.from_dict(levels, "index", columns=["rows", "accuracy", "F1", "single"]).rename_axis("level")
 
 
 def misrouted(found: Routes, index: HierarchyIndex, node: str) -> Misrouted:
@@ -110,4 +113,7 @@ def misrouted(found: Routes, index: HierarchyIndex, node: str) -> Misrouted:
             table[name] = column
     right, most = arrived & (given == branch.member).all(axis=1), int(confusions.max())
     mix_ups = tuple((titles[true], titles[said]) for true, said in np.argwhere(confusions == max(most, 1)))
-    return Misrouted(node, table, len(given), int(right.sum()), int((~arrived).sum()), mix_ups, most)
+    scored = found.truth.shape[0] if node == index.root else found.truth.positives[position]
+    return Misrouted(
+        node, table, len(given), scored - len(given), int(right.sum()), int((~arrived).sum()), mix_ups, most
+    )

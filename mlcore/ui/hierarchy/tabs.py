@@ -104,7 +104,7 @@ def all_classes(problem: Problem, node: str) -> None:
         text.caption("The largest classes and their leading features. Click a cell to choose its class and feature.")
 
     shared = weights.shared(fit, node, settings.keep)
-    text.finding(finding := features.shared(index, node, shared))
+    text.finding(finding := features.shared(fit, node, shared))
     if not shared.empty:
         charts.show(shared_chart(shared, index, finding), "shared-features")
 

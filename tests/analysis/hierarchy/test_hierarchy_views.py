@@ -33,10 +33,13 @@ def test_the_views_agree_with_what_was_planted(problem):
     table = ranked(fit, 0.1)
     assert set(table.index[:3]) == set(table.index[table["beyond chance"]]) == set(planted)
     assert table["kept"].sum() == 4 and "3 of the 3 features planted here" in features.ranking_notes(fit, 0.1)
-    assert f"of the {problem.dataset.Y['bird'].sum():.0f} rows of “bird”" in features.ranking_notes(fit, 0.1)
+    assert (
+        f"of the {problem.dataset.Y['bird'].sum():.0f} rows of “bird”; the others are held back."
+        in features.ranking_notes(fit, 0.1)
+    )
     assert weights.where_it_matters(every, planted[0], 0.1).index[0] == "bird"
     assert weights.overview(every, "bird").loc["bird"].idxmax() in planted
-    assert "keeps no feature that" in features.shared(every.index, "bird", weights.shared(every, "bird", 3 / 40))
+    assert "keeps no feature that" in features.shared(every, "bird", weights.shared(every, "bird", 3 / 40))
     assert "None serves more than one" in features.overview(every, weights.classes_served(every, 3 / 40))
     again = branch.stability(fit, branch.resampled_rankings(problem, Weighting(), "bird"), 0.1)
     assert (again.loc[list(planted), "kept again"] == 1).all()

@@ -17,6 +17,7 @@ from mlcore.analysis.hierarchy.methods import FAMILY, METHODS, PAPER, matched_hi
 from mlcore.analysis.hierarchy.settings import HierarchySettings, Weighting
 from mlcore.analysis.method import evaluate
 from mlcore.analysis.study import run_study
+from mlcore.data.labels import Labels
 from mlcore.evaluation.significance import Difference
 from mlcore.hierarchical.fixed import BestFixedAnswer, CommonestPath
 from mlcore.runtime.progress import Monitor, watching
@@ -43,14 +44,29 @@ def test_mistakes_and_levels_worked_out_by_hand():
     assert list(result.table) == ["c", "e", "(another child)", "(not sent on)", "(lost above)"]
     assert result.table.to_numpy().tolist() == [[2, 1, 0, 1, 1], [0, 1, 1, 0, 0]]
     assert verdicts.misrouted(index, result) == (
-        "Of 6 scored rows in “a”, 33% get exactly the right children, and 17% are lost before they reach it. "
+        "Of 6 scored rows in “a”, 2 (33%) get exactly the right children, and 1 is lost further up. "
         "One of the commonest mix-ups takes “c” for “e” (1 row)."
     )
     counts = mistakes.by_class(found)
     assert verdicts.class_found(index, "e", counts) == "“e” is given to 1 of its 2 scored rows, and to 1 other row."
     assert verdicts.class_found(index, "g", counts) == "No scored row has “g”."
     assert "No scored row belongs" in verdicts.misrouted(index, mistakes.misrouted(found, index, "d"))
-    np.testing.assert_allclose(mistakes.by_level(found), [[6, 4 / 6, 10 / 13, 1], [6, 2 / 6, 6 / 13, 2]])
+    np.testing.assert_allclose(mistakes.by_level(found).astype(float), [[6, 4 / 6, 10 / 13, 1], [6, 2 / 6, 6 / 13, 0]])
+
+
+def test_rows_with_an_unknown_child_or_no_class_are_accounted_for():
+    ds = made.dataset(nx.DiGraph({"root": ["a", "b"]}), [["a"], ["b"], [], ["a"]])
+    ds = ds.with_labels(Labels.of(ds.Y.assign(b=[0, 1, 0, np.nan])))
+    found = mistakes.Routes(matched_hierarchy(ds), ds.labels, ds.labels.on.tocsc())
+    said = verdicts.misrouted(index := hierarchy_index(ds), mistakes.misrouted(found, index, "root"))
+    assert said == "Of 3 scored rows whose top classes are all known, 3 (100%) get exactly the right top classes."
+    assert not mistakes.by_level(found).at[1, "single"]
+
+
+def test_labels_that_are_never_known_to_be_off_are_refused():
+    ds = made.dataset(DIAMOND, [["c"], ["f"]] * 5)
+    with pytest.raises(DataError, match="nothing to tell apart"):
+        explored_problem(ds.with_labels(Labels.of(ds.Y.replace(0, np.nan))), QUICK)
 
 
 def test_the_commonest_path_ends_where_most_rows_end():

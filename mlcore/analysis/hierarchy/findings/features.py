@@ -74,10 +74,21 @@ def ranking_notes(fit: Separation, keep: float) -> str:
         notes.append(f"Pale bars may be chance: with the {units} shuffled, some feature can do as well.")
     if len(fit.branch.rows) < (rows := fit.index.rows[fit.node]):
         whose = "labelled rows" if fit.node == fit.index.root else f"rows of {named(fit.index, fit.node)}"
-        notes.append(f"Learned from {len(fit.branch.rows):,} of the {rows:,} {whose}.")
+        notes.append(f"Learned from {len(fit.branch.rows):,} of the {rows:,} {whose}; the others {_unused(fit)}.")
     if fit.weighting.solver == "exact" and not fit.solved.converged:
         notes.append("The solver stopped short of the optimum here; a larger λ or a smaller α is easier.")
     return " ".join(filter(None, notes))
+
+
+def _unused(fit: Separation) -> str:
+    """Why rows of a class can be missing from its training."""
+    problem, labels = fit.problem, fit.problem.dataset.labels
+    reasons = {
+        "are held back": len(problem.held_back),
+        "are outside the sample": len(problem.labelled) < np.count_nonzero(~labels.unlabelled),
+        "have an unknown child": labels.unknown.nnz,
+    }
+    return " or ".join(reason for reason, applies in reasons.items() if applies)
 
 
 def children_shown(branch: Branch) -> str:
@@ -124,10 +135,11 @@ def similarity(fit: Separation) -> str:
         among = np.triu(branch.similarity()[0][np.ix_(shown, shown)], 1)
         if not among.any():
             return "No two of the children shown share a training row."
-        first, second = shown[list(np.unravel_index(among.argmax(), among.shape))]
+        pair = joined([quoted(titles[shown[k]]) for k in np.unravel_index(among.argmax(), among.shape)])
+        most = ", the highest among the children shown" if len(shown) > 2 else ""
         return (
-            f"No two children shown are more alike than {quoted(titles[first])} and {quoted(titles[second])} "
-            f"(similarity {among.max():.2f}). The more alike two are, the less α keeps their outputs apart."
+            f"{pair} have a similarity of {among.max():.2f}{most}. The more alike two children are, the less α keeps "
+            "their outputs apart."
         )
     if not branch.stops.any():
         return "Every training row is in exactly one child, so α does nothing to keep the children apart here."
@@ -139,7 +151,7 @@ def stability(table: pd.DataFrame) -> str:
         return NO_WEIGHT
     steady, often = np.count_nonzero(table["kept again"] >= STEADY), f"at least {STEADY:.0%} of {RESAMPLES} resamples"
     if len(table) == 1:
-        return f"The one kept feature with weight is {'' if steady else 'not '}chosen again in {often}."
+        return f"The one kept feature with weight is chosen again in {table.iat[0, 0]:.0%} of {RESAMPLES} resamples."
     verb = "is" if steady < 2 else "are"
     return f"{steady or 'None'} of the {len(table):,} kept features with weight {verb} chosen again in {often}."
 
@@ -155,7 +167,9 @@ def overview(fit: AllWeights, served: pd.Series) -> str:
     if most == 1:
         return f"{said} None serves more than one class."
     leaders = served.index[served == most]
-    return f"{said} {listed(leaders, 3)} {'serves' if len(leaders) == 1 else 'each serve'} the most classes ({most:,})."
+    if len(leaders) > 1:
+        return f"{said} {len(leaders):,} of them, such as {quoted(leaders[0])}, tie for the most classes ({most:,})."
+    return f"{said} {quoted(leaders[0])} serves the most classes ({most:,})."
 
 
 def where_it_matters(index: HierarchyIndex, feature: str, table: pd.DataFrame) -> str:
@@ -165,10 +179,13 @@ def where_it_matters(index: HierarchyIndex, feature: str, table: pd.DataFrame) -
     return f"{quoted(feature)} is kept with weight at {counted(len(table), 'class', 'classes')}: {titles}."
 
 
-def shared(index: HierarchyIndex, node: str, table: pd.DataFrame) -> str:
+def shared(fit: AllWeights, node: str, table: pd.DataFrame) -> str:
+    index = fit.index
     subject = "The top" if node == index.root else named(index, node)
-    if table.empty:
+    if node not in fit.weighted:
         return f"{subject} has no weights to compare with a relative's."
+    if table.empty:
+        return f"{subject} has no {'child' if node == index.root else 'parent or sibling'} with weights to compare."
     chance, closest = table["by chance"].iloc[0], table["shared"].idxmax()
     if chance == 1:
         return "Every class keeps every feature, so all have the same."

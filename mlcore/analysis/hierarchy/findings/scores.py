@@ -78,7 +78,7 @@ def _alpha(result: MethodScores, problem: Problem) -> str:
 
 def level_measure(levels: pd.DataFrame) -> str:
     """Accuracy where each row has one class to a level. With several, hardly a row is exactly right, so F1."""
-    return "accuracy" if (levels["hierasfc", "paths"] == 1).all() else "F1"
+    return "accuracy" if levels["hierasfc", "single"].all() else "F1"
 
 
 def by_level(levels: pd.DataFrame) -> str:
@@ -116,9 +116,12 @@ def misrouted(index: HierarchyIndex, result: Misrouted) -> str:
     if result.table.empty:
         return f"No scored row belongs to {'any class' if top else f'a child of {named(index, result.node)}'}."
     rows, children = counted(result.rows, "scored row"), "top classes" if top else "children"
-    said = f"Of {rows}{'' if top else f' in {named(index, result.node)}'}, "
-    said += f"{percent(result.right / result.rows)} get exactly the right {children}"
-    said += f", and {percent(result.lost / result.rows)} are lost before they reach it." if result.lost else "."
+    said = f"Of {rows}" if top else f"Of {rows} in {named(index, result.node)}"
+    if result.left_out:
+        said += f" whose {children} are all known"
+    share = percent(result.right / result.rows)
+    said += f", {result.right:,} ({share}) {'gets' if result.right == 1 else 'get'} exactly the right {children}"
+    said += f", and {result.lost:,} {'is' if result.lost == 1 else 'are'} lost further up." if result.lost else "."
     if result.mix_ups:
         (true, wrong), *tied = result.mix_ups
         which = "One of the commonest mix-ups" if tied else "The commonest mix-up"
