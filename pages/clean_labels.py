@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from mlcore.analysis.cleaning import decisions, findings
-from mlcore.analysis.cleaning.audit import audit, scope_of
+from mlcore.analysis.cleaning.audit import scope_of
 from mlcore.analysis.cleaning.queue import offered, undecided
-from mlcore.ui import jobs, page, state, text, widgets
+from mlcore.ui import page, state, text, widgets
 from mlcore.ui.cleaning import queue, tabs, vocabulary
 
 page.begin("clean_labels")
@@ -17,17 +17,19 @@ if not len(scope.rows):
 
 queue.controls(scope)
 analysis = state.analysis()
-same = as_read.digest, analysis.cleaning.applied.names, analysis.cleaning.held_back
-found = jobs.compute("Searching for mistakes", audit, scope.problem, scope, keep=same)
+main, progress = st.container(), st.container()
+with progress:
+    found = queue.best_so_far(scope)
 table = decisions.decision_table(as_read, analysis)
 upcoming = partial(text.caption, "This appears once the search above has finished.")
 
-with st.container():
+with main:
     if found:
         left = undecided(found, table)
         waiting = offered(found, left, analysis.cleaning)
         labelling = analysis.cleaning.show == "unlabelled"
-        text.finding(findings.unlabelled(scope, table) if labelling else findings.remaining(left, not table.empty))
+        remaining = findings.estimate(found.scope) + findings.remaining(left, decided=not table.empty)
+        text.finding(findings.unlabelled(scope, table) if labelling else remaining)
         entry, chart = st.columns([3, 2], gap="medium")
         with entry:
             if labelling:
@@ -46,6 +48,6 @@ widgets.tabs(
         "Decisions": partial(tabs.decided, table),
         "Vocabulary": vocabulary.draw,
         "Before and after": partial(tabs.before_after, table),
-        "Your file": partial(tabs.own_file, found),
+        "Your file": partial(tabs.own_file, found if found and not found.scope.sampled_from else None),
     },
 )

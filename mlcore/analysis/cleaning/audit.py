@@ -1,6 +1,6 @@
 """The search for wrong labels in a dataset, and the model's proposals for its unlabelled rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -28,17 +28,22 @@ from mlcore.runtime.progress import step, track
 
 KINDS: tuple[Suspect, ...] = get_args(Suspect)
 LEAST_CHANCE, MOST_SUSPECTS = 0.1, 100_000
+ESTIMATE_CELLS, ESTIMATE_ROWS = 500_000, (700, 1_200)
 MOST_PROPOSALS, BATCH_ROWS, OFFERED_LABELS = 5_000, 2_000, 9
 
 
 @dataclass(frozen=True)
 class Scope:
-    """The labelled rows to learn from and to search, and the unlabelled ones that may be offered."""
+    """The labelled rows to learn from and to search, and the unlabelled ones that may be offered.
+
+    sampled_from: for a first estimate, the number of rows of which `rows` are a sample.
+    """
 
     problem: Problem
     rows: np.ndarray
     unlabelled: np.ndarray
     thorough: bool
+    sampled_from: int = 0
 
     @property
     def owner(self) -> str:
@@ -99,6 +104,15 @@ def scope_of(dataset: Dataset, analysis: Analysis) -> Scope:
             unlabelled = unlabelled & ~held_back_mask(dataset, analysis.evaluation.held_back, analysis.held_back.rows)
     rows = problem.labelled if settings.held_back else problem.live
     return Scope(problem, rows, np.flatnonzero(unlabelled), settings.thorough)
+
+
+def first_scope(scope: Scope) -> Scope | None:
+    """A sample of the rows for a first estimate, or None if searching them all is quick enough."""
+    count = int(np.clip(ESTIMATE_CELLS // scope.problem.dataset.labels.shape[1], *ESTIMATE_ROWS))
+    if len(scope.rows) <= 2 * count:
+        return None
+    rows = np.sort(np.random.default_rng(scope.problem.seed).choice(scope.rows, count, replace=False))
+    return replace(scope, rows=rows, thorough=False, sampled_from=len(scope.rows))
 
 
 @memo

@@ -55,6 +55,11 @@ def remaining(left: pd.DataFrame, decided: bool) -> str:
     return f"About {counted(total, 'mistake')} {forms[total > 1]} {where}{f': {parts}' if parts else ''}."
 
 
+def estimate(scope: Scope) -> str:
+    """What stands before the finding while only a sample has been searched."""
+    return f"First estimate, from {len(scope.rows):,} of {scope.sampled_from:,} rows. " if scope.sampled_from else ""
+
+
 def unlabelled(scope: Scope, table: pd.DataFrame) -> str:
     """How far the labelling of unlabelled rows has come."""
     marks = scope.problem.dataset.labels.unlabelled

@@ -1,6 +1,7 @@
 """Merging, renaming and dropping labels, and finding those that may be one label twice."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -16,6 +17,7 @@ from mlcore.runtime.phrases import quoted
 
 LEAST_LETTERS = 5  # in shorter words, one letter makes another word
 LEAST_OVERLAP, LEAST_SHARED = 0.8, 5
+FEW_ROWS, SLIP_SHARE = 3, 0.1
 MOST_ALIKE = 20  # more names than this with one spelling are a series
 
 
@@ -60,11 +62,14 @@ def near_duplicates(dataset: Dataset) -> list[NearDuplicate]:
     labels, allowed = dataset.labels, set(changeable(dataset))
     names, counts, on = labels.names, labels.positives, labels.on.astype(np.int32)
     together = sparse.csr_array(on.T @ on)
-    by_key: dict[str, list[int]] = {}
-    for j, name in enumerate(names):
-        for key in _spellings(name):
-            by_key.setdefault(key, []).append(j)
-    spelled = {pair for alike in by_key.values() if len(alike) <= MOST_ALIKE for pair in combinations(alike, 2)}
+    words = [_words(name) for name in names]
+    # A slip is rare. Two common names that are a letter apart, as batter and butter, are both meant.
+    slips = {
+        pair
+        for pair in _sharing(map(_slips, words))
+        if min(counts[[*pair]]) <= max(FEW_ROWS, SLIP_SHARE * max(counts[[*pair]]))
+    }
+    spelled = slips | _sharing({"".join(each)} for each in words)
     pairs = sparse.triu(together, 1, format="coo")
     either = counts[pairs.row] + counts[pairs.col] - pairs.data
     # Labels that are on nearly everywhere overlap by chance.
@@ -76,19 +81,30 @@ def near_duplicates(dataset: Dataset) -> list[NearDuplicate]:
         if names[rarer] in allowed and names[commoner] in allowed:
             rows = int(counts[rarer]), int(counts[commoner])
             found.append(NearDuplicate(names[rarer], names[commoner], rows, int(together[pair]), pair in spelled))
-    # A slip of the pen is rare beside the name that was meant.
     return sorted(found, key=lambda each: (not each.by_spelling, each.rows[0] / max(each.rows[1], 1), each.rarer))
 
 
-def _spellings(name: str) -> set[str]:
-    """A name without case, punctuation or plurals, and that with any one letter of a long word left out.
+def _words(name: str) -> list[str]:
+    """A name without case, punctuation or plurals."""
+    words = re.findall(r"\d+|[^\W\d_]+|[+#<>%$]", name.casefold()) or [name]
+    return [f"({word})" if word.isdecimal() else re.sub(r"(?<=\w\w\w)s$", "", word) for word in words]
 
-    Names that share one of these differ by a missing, added or replaced letter, or by two that changed places.
-    """
-    words = [re.sub(r"(?<=\w\w\w)s$", "", word) for word in re.findall(r"\d+|[^\W\d_]+|[+#<>%$]", name.casefold())]
-    words = [f"({word})" if word.isdecimal() else word for word in words]
-    keys = {"".join(words) or name}
+
+def _slips(words: list[str]) -> set[str]:
+    """Patterns that two names share if, within a long word, one letter is added or replaced, or two change places."""
+    keys = set()
     for k, word in enumerate(words):
         if word.isalpha() and len(word) >= LEAST_LETTERS:
-            keys |= {"".join([*words[:k], word[:i] + word[i + 1 :], *words[k + 1 :]]) for i in range(1, len(word))}
+            for i in range(1, len(word) + 1):
+                rests = "?" + word[i:], "?" + word[i + 1 :], f"[{''.join(sorted(word[i : i + 2]))}]{word[i + 2 :]}"
+                keys |= {"".join([*words[:k], word[:i], rest, *words[k + 1 :]]) for rest in rests}
     return keys
+
+
+def _sharing(keys: Iterable[set[str]]) -> set[tuple[int, int]]:
+    """The pairs of positions whose sets have a key in common."""
+    by_key: dict[str, list[int]] = {}
+    for j, own in enumerate(keys):
+        for key in own:
+            by_key.setdefault(key, []).append(j)
+    return {pair for alike in by_key.values() if len(alike) <= MOST_ALIKE for pair in combinations(alike, 2)}

@@ -1,5 +1,6 @@
 // One entry of the queue at a time. Answers show at once, and are sent until Python has counted them.
 const ACTIONS = { y: "yes", n: "no", s: "skip", u: "undo" };
+const REACTION_MS = 400;
 const TAKES_TEXT = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
 
 const idOf = (entry) => JSON.stringify([entry.row, entry.label]);
@@ -31,7 +32,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   function answer(action) {
-    if (button(action).disabled || button(action).hidden) return;
+    if (button(action).disabled || button(action).hidden || performance.now() < own.deafUntil) return;
     const entry = action === "undo" ? own.answered.pop() : own.shown;
     if (action !== "undo") own.answered.push(entry);
     const labels = entry?.offers.filter((offer) => offer.on).map((offer) => offer.name);
@@ -108,6 +109,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     else if (own.shown && /^[1-9]$/.test(event.key)) part("offers").children[event.key - 1]?.click();
   };
   document.addEventListener("keydown", own.listener);
+  const before = deck.dataset.entry;
   draw();
+  // An answer that was meant for an entry must not fall on one that a finished search has just put in its place.
+  if (before && before !== deck.dataset.entry) own.deafUntil = performance.now() + REACTION_MS;
   return () => document.removeEventListener("keydown", own.listener);
 }

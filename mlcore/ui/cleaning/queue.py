@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.cleaning import decisions, findings, queue
-from mlcore.analysis.cleaning.audit import Audit, Scope, proposals
+from mlcore.analysis.cleaning.audit import Audit, Scope, audit, first_scope, proposals
 from mlcore.analysis.cleaning.reasons import cell_facts
 from mlcore.analysis.cleaning.settings import DECISIONS, MENDS, MOST_DECISIONS, SKIPS
 from mlcore.analysis.rows import label_titles, text_columns
@@ -47,6 +47,22 @@ def controls(scope: Scope) -> None:
         held_back.record(scope.problem, "cleaning queue")
     if shown != settings.show:
         state.change("cleaning.show", shown)
+
+
+def best_so_far(scope: Scope) -> Audit | None:
+    """The search or, while it runs, the one before the last decisions were applied, or else a first estimate."""
+    settings, sample, estimate = state.analysis().cleaning, first_scope(scope), None
+    same = state.dataset_as_read().digest, settings.applied.names, settings.held_back
+    if sample and st.session_state.get("searched") != same:
+        estimate = jobs.compute("Making a first estimate", audit, scope.problem, sample)
+        if estimate is None:
+            return None
+    found = jobs.compute(
+        "Searching for mistakes", audit, scope.problem, scope, keep=same, patience=0 if estimate else 1
+    )
+    if found:
+        st.session_state["searched"] = same
+    return found or estimate
 
 
 def suspects(found: Audit, offered: pd.DataFrame) -> None:
@@ -118,7 +134,7 @@ def actions(found: Audit, offered: pd.DataFrame, table: pd.DataFrame) -> None:
             on_click=change,
             args=(decisions.with_all_applied,),
         )
-        if analysis.cleaning.show != "unlabelled":
+        if analysis.cleaning.show != "unlabelled" and not found.scope.sampled_from:
             _bulk(found, offered)
         if skipped := len(analysis.cleaning.skipped):
             title = f"Bring back {skipped:,} skipped"

@@ -8,7 +8,7 @@ import pytest
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.cleaning import decisions, findings, queue
-from mlcore.analysis.cleaning.audit import audit, proposals, scope_of
+from mlcore.analysis.cleaning.audit import audit, first_scope, proposals, scope_of
 from mlcore.analysis.cleaning.effect import before_and_after, effect
 from mlcore.analysis.cleaning.mending import mended
 from mlcore.analysis.cleaning.reasons import cell_facts
@@ -49,6 +49,15 @@ def test_held_back_labels_reach_the_queue_only_if_asked_for():
     flipped[held] = 1 - flipped[held]
     assert search(DATASET.with_labels(Labels.of(flipped, NAMES))).suspects.equals(search().suspects)
     assert search(analysis=START.changed("cleaning.held_back", True)).suspects["row"].isin(held).any()
+
+
+def test_a_first_estimate_searches_a_sample_of_the_live_rows_and_says_so(monkeypatch):
+    scope = search().scope
+    assert first_scope(scope) is None and not findings.estimate(scope)
+    monkeypatch.setattr("mlcore.analysis.cleaning.audit.ESTIMATE_ROWS", (100, 100))
+    found = audit(scope.problem, first_scope(scope))
+    assert found.suspects["row"].isin(scope.rows).all() and len(found.suspects)
+    assert findings.estimate(found.scope) == "First estimate, from 100 of 320 rows. "
 
 
 def test_on_thirty_rows_the_blanks_keep_their_ranking():

@@ -22,6 +22,7 @@ UNLIKE = [
     ("C++", "C#"),
     ("class1", "class2"),
     ("cat", "car"),
+    ("salsa", "salad"),
     ("1.11", "11.1"),
     ("baking", "making"),
     ("猫", "犬"),
@@ -32,6 +33,11 @@ UNLIKE = [
 @pytest.mark.parametrize("names", ALIKE + UNLIKE)
 def test_spelling(names):
     assert bool(near_duplicates(dataset_of(np.eye(2), names))) == (names in ALIKE)
+
+
+def test_two_common_names_may_be_a_letter_apart():
+    assert not near_duplicates(dataset_of(np.repeat(np.eye(2), 20, axis=0), ("batter", "butter")))
+    assert near_duplicates(dataset_of(np.repeat(np.eye(2), (2, 40), axis=0), ("buttre", "butter")))
 
 
 def test_labels_on_the_same_rows_are_suggested_unless_they_are_on_nearly_everywhere():
