@@ -62,9 +62,10 @@ def board_notes(board: Leaderboard, problem: Problem) -> str:
         notes.append(
             f"{rivals[0].model.title} leads by {TIE:.0%} at most, and not clearly: a tie, so the simpler wins."
         )
-    if any(not entry.competes for entry in board.entries):
-        slow = not board.contest.thorough and problem.dataset.hierarchy is None
-        notes.append(f"Pale bars are for comparison{', and compete once the slow models are on' if slow else ''}.")
+    if ahead and not ahead[0].competes:
+        notes.append(f"{ahead[0].model.title} scores higher but does not compete here. Click its bar to use it.")
+    elif any(not entry.competes for entry in board.entries):
+        notes.append("The palest bars are only for comparison.")
     return " ".join(notes)
 
 
@@ -80,6 +81,13 @@ def every_label(found: Review) -> str:
     if f"{low:.2f}" == f"{high:.2f}":
         return f"Every label that occurs has an F1 of {low:.2f}."
     return f"F1 runs from {low:.2f} for {quoted(used['F1'].idxmin())} to {high:.2f} for {quoted(used['F1'].idxmax())}."
+
+
+def what_to_try(found: Review) -> str:
+    advice = "Click a label, in the chart or the table, to see its mistakes and set its threshold."
+    if _never_found(found) and found.goal != "macro_f1":
+        return f"{advice} The goal Macro-F1 makes rare labels count as much as common ones."
+    return advice
 
 
 def one_label(title: str, counts: Counts) -> str:

@@ -153,11 +153,11 @@ def _learner_entry(contest: Contest, model: Model, suitable: list[str], affordab
         return Entry(model, is_strongest or affordable)
     if model.chain == "ensemble" and not is_strongest:
         return None
-    if model.chain == "none" or blends or contest.thorough:
+    if model.chain == "none" or blends:
         return Entry(model)
-    # A chain picks labels that suit each other, which goals that add up over labels do not reward. So with a single
-    # learner nothing is left to compare, and large texts are spared a second training.
-    return Entry(model, contest.goal not in LABEL_GOALS and (model.chain == "ncc" or affordable))
+    # A chain picks labels that suit each other, which goals that add up over labels hardly reward. Leaving chains out
+    # there leaves a single learner nothing to be compared with, which spares large texts a second training.
+    return Entry(model, affordable or contest.goal not in LABEL_GOALS)
 
 
 def _other_entry(model: Model, affordable: bool, contest: Contest) -> Entry | None:

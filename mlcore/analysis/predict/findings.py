@@ -56,9 +56,7 @@ def reasons(effects: pd.Series, title: str) -> str:
     if effects.empty:
         return f"No single word or cell changes the probability of {quoted(title)} by much."
     name = effects.abs().idxmax()
-    return (
-        f"Most of all, {quoted(name)} {'raises' if effects[name] > 0 else 'lowers'} the probability of {quoted(title)}."
-    )
+    return f"The strongest reason, {quoted(name)}, {'raises' if effects[name] > 0 else 'lowers'} the probability of {quoted(title)}."
 
 
 def unlike_row(unlike: Sequence[Unlike]) -> str:

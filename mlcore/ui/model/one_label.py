@@ -69,10 +69,10 @@ def _threshold_controls(found: Review, label: int, curve: pd.DataFrame, keep: Ca
             keep(value)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input("Precision (%)", 1, 100, step=5, width=130, **widgets.bound("model.precision"))
+        st.number_input("Precision, %", 1, 100, step=5, width=92, **widgets.bound("model.precision"))
         st.button("Reach it", on_click=reach, help="Set the threshold that finds the most rows at this precision.")
     with st.container(horizontal=True):
-        st.button("Leave it to the model", on_click=keep, args=(None,), disabled=own is None)
+        st.button("Reset", on_click=keep, args=(None,), disabled=own is None, help="Leave this label to the model.")
         widgets.undo_button("undo-threshold")
     if own is None:
         text.caption("The model's own rule applies, which is tuned for the goal. Drag the slider or click the curve.")

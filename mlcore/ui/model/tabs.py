@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from mlcore.analysis.model import findings
@@ -9,6 +10,7 @@ from mlcore.analysis.model.learning_curve import learning_curve
 from mlcore.analysis.model.mix_ups import mix_ups, mixed_up_rows
 from mlcore.analysis.model.review import Review, confirmation, confirmed_for
 from mlcore.analysis.model.slices import weak_slices
+from mlcore.analysis.predict.labelling import joined
 from mlcore.analysis.problem import Problem
 from mlcore.export.tables import csv_bytes
 from mlcore.figures.model.labels import labels_chart, mix_ups_chart
@@ -40,9 +42,9 @@ def every_label(found: Review) -> None:
             open_label(found.labels.index.get_loc(chart.table.index[cells[0][0]]))
 
     text.finding(findings.every_label(found))
+    text.caption(findings.what_to_try(found))
     chart = labels_chart(found.labels)
     charts.show(chart, "labels", lambda point: open_label(int(charts.custom_data(point)[0])), named)
-    text.caption("Click a label, in the chart or the table, to see its mistakes and set its threshold.")
     share = st.column_config.NumberColumn(format="%.2f")
     st.dataframe(
         chart.table,
@@ -109,7 +111,7 @@ def _mix_ups(found: Review) -> None:
             f"{quoted(titles[missed])} is missed and {quoted(titles[given])} wrongly given in "
             f"{counted(len(positions), 'row')}. Click another cell to see its rows."
         )
-        rows.show(problem.dataset, positions[:SHOWN_ROWS], "mix-up-rows", among=problem.live)
+        _with_predictions(found, positions, "mix-up-rows")
 
 
 def _slices(found: Review) -> None:
@@ -128,4 +130,11 @@ def _slices(found: Review) -> None:
     charts.show(slices_chart(slices), "slices", clicked)
     text.caption("A slice is clearly worse only after allowing for how many were tried.")
     chosen = widgets.choose("The worst rows where", "model.slice", names)
-    rows.show(problem.dataset, slices.rows[names.index(chosen)][:SHOWN_ROWS], "slice-rows", among=problem.live)
+    _with_predictions(found, slices.rows[names.index(chosen)], "slice-rows")
+
+
+def _with_predictions(found: Review, positions: np.ndarray, key: str) -> None:
+    problem, positions = found.predictions.problem, positions[:SHOWN_ROWS]
+    on = found.predictions.on[np.searchsorted(found.predictions.rows, positions)]
+    extra = joined(on, tuple(found.labels.index)).to_frame("Predicted")
+    rows.show(problem.dataset, positions, key, extra, among=problem.live, column_config={"Predicted": {"width": 170}})
