@@ -2,14 +2,26 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
+from mlcore.learners import forest
 from mlcore.reading.read import read_sources
+from mlcore.runtime.cache import forget
 
 WORDS = {"billing": "invoice refund charge", "login": "password locked account", "outage": "down server slow"}
 PATHS = {"billing": "money/billing", "login": "access/login", "outage": "access/outage"}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def few_trees():
+    """For the modules that import it. What they computed is forgotten, since it would pass for a full forest's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forest, "MOST_TREES", 24)
+        yield
+    forget()
 
 
 def tickets(rows=60, seed=0, paths=False):

@@ -10,12 +10,11 @@ from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains.settings import Pin
 from mlcore.analysis.export.labelling import choose_model
 from mlcore.analysis.model.methods import offered_models
-from mlcore.learners import forest
 from mlcore.stored import parts
 from mlcore.stored.contents import kept_of_the_data
 from mlcore.stored.fields import Part
 from mlcore.stored.model import stored_model
-from tests.stored.examples import OWN_THRESHOLDS, dataset, tickets
+from tests.stored.examples import OWN_THRESHOLDS, dataset, few_trees, tickets  # noqa: F401
 
 NEW = tickets(20, seed=1).drop(columns="tags")
 FLAT, TREE = dataset(), dataset(paths=True)
@@ -24,11 +23,6 @@ EVERY_MODEL = [(FLAT, name) for name in offered_models(FLAT, PINNED) if name != 
 EVERY_MODEL += [
     (TREE, name) for name, model in offered_models(TREE, PINNED).items() if model.method.family.needs_hierarchy
 ]
-
-
-@pytest.fixture(autouse=True)
-def few_trees(monkeypatch):
-    monkeypatch.setattr(forest, "MOST_TREES", 12)
 
 
 def unmeasured(data, analysis, name):

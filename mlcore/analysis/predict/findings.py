@@ -56,7 +56,8 @@ def reasons(effects: pd.Series, title: str) -> str:
     if effects.empty:
         return f"No single word or cell changes the probability of {quoted(title)} by much."
     name = effects.abs().idxmax()
-    return f"The strongest reason, {quoted(name)}, {'raises' if effects[name] > 0 else 'lowers'} the probability of {quoted(title)}."
+    way = "raises" if effects[name] > 0 else "lowers"
+    return f"The strongest reason, {quoted(name)}, {way} the probability of {quoted(title)}."
 
 
 def unlike_row(unlike: Sequence[Unlike]) -> str:
