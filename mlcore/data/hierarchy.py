@@ -115,7 +115,7 @@ def close_upward(labels: Labels, graph: nx.DiGraph) -> Labels:
     position = {name: j for j, name in enumerate(names)}
     if outside := [name for name in labels.names if name not in position]:
         raise DataError(f"The hierarchy has no class {listed(outside)}.")
-    if list(labels.names) == names and _is_closed(labels, graph):
+    if labels.unknown.nnz and list(labels.names) == names and _is_closed(labels, graph):
         return labels
     ancestors = ancestor_matrix(graph, names)
     given = np.array([position[name] for name in labels.names], dtype=np.intp)

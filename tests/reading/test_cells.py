@@ -116,6 +116,11 @@ def test_a_vector_is_one_feature_with_its_gaps(write):
     np.testing.assert_array_equal(ds.X[-2:], [[9.5, -0.5, 2], [np.nan] * 3])
 
 
+def test_a_gap_in_a_vector_of_labels_is_unknown():
+    for text in ('x,labels\n.1,"[1, null]"\n.2,"[0, 1]"\n', '{"labels": [1, NaN]}\n{"labels": [0, 1]}\n'):
+        np.testing.assert_array_equal(read(text).Y, [[1, np.nan], [0, 1]])
+
+
 def test_a_string_of_bits_is_a_vector():
     assert tags_of(read("x,labels\n.1,010\n.2,101\n.3,000\n")) == [{"1"}, {"0", "2"}, set()]
 

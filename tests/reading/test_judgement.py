@@ -50,6 +50,7 @@ def test_signal_is_a_feature(name, cells, kind):
         ("report", np.arange(ROWS) + 4001, "running number"),
         ("report", rng.permutation(ROWS) + 4001, "running number"),
         ("report", np.cumsum(rng.integers(1, 6, ROWS)), "running number"),
+        ("report", [f"{i + 4001:,}" for i in range(ROWS)], "running number"),
         ("report", [f"R-{i}" for i in range(ROWS)], "code"),
         ("__index_level_0__", rng.integers(0, 50, ROWS), "numbers the rows"),
         ("model score", Y["hail"] * 0.8 + rng.uniform(0, 0.2, ROWS), "the label “hail”"),

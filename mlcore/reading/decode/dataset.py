@@ -94,17 +94,22 @@ def ids_of(table: Table, name: str) -> pd.Series:
 @kept
 def first_twins(table: Table, columns: tuple[str, ...]) -> np.ndarray:
     """For each row, the first one with the same cells in these columns. A row of blanks is like no other."""
-    rows, codes = np.arange(len(table)), np.zeros(len(table), np.int64)
-    first, filled = rows.copy(), np.zeros(len(table), bool)
+    first, filled = np.arange(len(table)), np.zeros(len(table), bool)
+    rows = first.copy()
+    if measures := [table.floats[name] for name in columns if name in table.measures][:4]:  # a quick sieve
+        bits = sum(values.view(np.uint64) * np.uint64(2 * j + 3) >> np.uint64(j) for j, values in enumerate(measures))
+        ordered = np.sort(bits)
+        rows = rows[pd.Index(bits).isin(ordered[1:][ordered[1:] == ordered[:-1]])]
+    codes = np.zeros(len(rows), np.int64)
     for name in columns:  # each column leaves fewer rows to compare
+        if not len(rows):
+            break
         cells = table.column(name).iloc[rows]
         own, values = pd.factorize(as_text(cells) if is_list(cells) or cells.dtype == "str" else cells)
         filled[rows[own >= 0]] = True
         codes = pd.factorize(codes * (len(values) + 1) + own + 1)[0]
         shared = np.bincount(codes)[codes] > 1
         rows, codes = rows[shared], codes[shared]
-        if not len(rows):
-            break
     _, starts, group = np.unique(codes, return_index=True, return_inverse=True)
     first[rows] = np.where(filled[rows], rows[starts][group], rows)
     return first

@@ -16,7 +16,7 @@ from mlcore.data.frames import kind_of, sparse_frame
 from mlcore.data.schema import Parsing, TagForm
 from mlcore.reading import numbers
 from mlcore.reading.decode.tags import item_lists, tag_lists
-from mlcore.reading.spelling import folded
+from mlcore.reading.spelling import spelling_keys
 from mlcore.reading.table import Table, arrow, is_list, kept
 from mlcore.runtime.phrases import listed, quoted
 
@@ -74,8 +74,13 @@ def read_column(table: Table, name: str, how: Parsing) -> tuple[pd.Series, np.nd
     codes, distinct = table.coded(name)
     if how.kind == "category":
         # Spellings that differ only in case or spacing are one category. "None" and "NA" may be real ones.
-        first = {folded(value): value for value in how.values}
-        spelled = [None if value == "?" else first.setdefault(folded(value), value) for value in distinct.to_pylist()]
+        values = [*how.values, *distinct.to_pylist()]
+        first: dict[str, str] = {}
+        same = [
+            None if value == "?" else first.setdefault(key, value)
+            for key, value in zip(spelling_keys(values), values, strict=True)
+        ]
+        spelled = same[len(how.values) :]
         return pd.Series(pd.Categorical(pd.array(spelled, dtype="str")).take(codes, allow_fill=True)), none
     cells = numbers.given(pd.Series(distinct, dtype="str"))
     parsed = _dates(cells, bool(how.day_first)) if how.kind == "date" else numbers.parse(cells, how.decimal)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from mlcore.data import limits
@@ -16,6 +18,7 @@ from mlcore.data.schema import LabelColumns
 from mlcore.reading.decode.hierarchy import path_name
 from mlcore.reading.decode.indicators import read_indicators
 from mlcore.reading.decode.tags import item_lists, read_levels, read_tags
+from mlcore.reading.numbers import MISSING
 from mlcore.reading.spelling import folded
 from mlcore.reading.table import DeclaredHierarchy, Table, kept
 from mlcore.runtime.phrases import counted, listed
@@ -80,8 +83,19 @@ def _read(table: Table, block: LabelColumns, log: Log) -> tuple[Labels, np.ndarr
     labels = read_tags(table, block.columns, block.tags, log)
     empty = np.diff(labels.on.indptr) == 0
     if block.tags.shape != "names":  # their zeros say that the row has no label
-        empty &= item_lists(table.column(block.columns[0]), block.tags).is_null().to_numpy(zero_copy_only=False)
+        lists = item_lists(table.column(block.columns[0]), block.tags)
+        empty &= lists.is_null().to_numpy(zero_copy_only=False)
+        labels = _with_gaps(labels, lists) if block.tags.shape == "vector" else labels
     return replace(labels, names=tuple(block.prefix + name for name in labels.names)), empty, None
+
+
+def _with_gaps(labels: Labels, vectors: pa.Array) -> Labels:
+    """What is missing in a 0/1 vector is unknown."""
+    rows, items = vectors.value_parent_indices().to_numpy(), pd.Series(vectors.flatten(), dtype="str")
+    places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    gaps = items.fillna("").str.strip().str.lower().isin(MISSING).to_numpy() & (places < labels.shape[1])
+    unknown = sparse.csr_array((gaps[gaps], (rows[gaps], places[gaps])), shape=labels.shape)
+    return replace(labels, unknown=unknown).select(columns=range(labels.shape[1]))
 
 
 def _side_by_side(parts: list[Labels]) -> Labels:

@@ -44,7 +44,7 @@ def _items(value: Any) -> list[str]:
         if any(isinstance(value.get(key), str) for key in _NAME_KEYS):
             return [_name(value)]
         return [_name(key) for key, flag in value.items() if flag and str(flag).lower() not in ("0", "no", "false")]
-    return [_name(item) for item in (value if isinstance(value, list | tuple) else [value]) if item is not None]
+    return [_name(item) for item in (value if isinstance(value, list | tuple) else [value])]
 
 
 def _name(item: Any) -> str:
@@ -53,4 +53,6 @@ def _name(item: Any) -> str:
         item = next((item[key] for key in _NAME_KEYS if key in item), next(iter(item.values()), ""))
     if isinstance(item, list | tuple):
         item = next((part for part in reversed(item) if isinstance(part, str)), item)
+    if item is None:
+        return ""
     return str(int(item) if isinstance(item, bool) else item).encode(errors="replace").decode()

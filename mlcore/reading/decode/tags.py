@@ -16,6 +16,7 @@ from mlcore.data.frames import distinct
 from mlcore.data.labels import Labels
 from mlcore.data.schema import TagForm
 from mlcore.reading.decode.literals import items_of
+from mlcore.reading.formats.text import lengths
 from mlcore.reading.spelling import folded, natural, spelling_keys
 from mlcore.reading.table import TAG_LIST, DeclaredHierarchy, Table, arrow, as_text, is_list
 from mlcore.runtime.phrases import listed
@@ -23,8 +24,14 @@ from mlcore.runtime.phrases import listed
 
 def item_lists(column: pd.Series, form: TagForm) -> pa.Array:
     """Each cell's items as they are written, or null for a blank."""
+    lists, rows = _distinct_lists(column, form)
+    return lists.take(rows)
+
+
+def _distinct_lists(column: pd.Series, form: TagForm) -> tuple[pa.Array, pa.Array]:
+    """The items of each distinct cell, and which of them each row has."""
     if is_list(column) and not form.separators:
-        return arrow(column).cast(TAG_LIST)
+        return arrow(column).cast(TAG_LIST), pa.array(np.arange(len(column)))
     encoded = arrow(as_text(column)).dictionary_encode()
     cells = encoded.dictionary
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(form.blanks, cells.type)), None, cells)
@@ -39,15 +46,17 @@ def item_lists(column: pd.Series, form: TagForm) -> pa.Array:
         for other in others:
             cells = pc.replace_substring(cells, other, first)
         lists = pc.split_pattern(cells, first).cast(TAG_LIST)
-    return lists.take(encoded.indices)
+    return lists, encoded.indices
 
 
 def tags_in(column: pd.Series, form: TagForm) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """For each tag that is on, its row and its position among the distinct tags; and those, which may hold ""."""
-    lists = item_lists(column, form)
-    rows = pc.list_parent_indices(lists).to_numpy()
+    lists, cells = _distinct_lists(column, form)
     encoded = lists.flatten().fill_null("").dictionary_encode()
-    codes, written = encoded.indices.to_numpy(), [" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()]
+    written = [" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()]
+    starts = np.append(0, np.cumsum(lengths(lists)))
+    coded = pa.LargeListArray.from_arrays(starts, encoded.indices).take(cells)
+    rows, codes = np.repeat(np.arange(len(column)), lengths(coded)), coded.flatten().to_numpy()
     if form.shape == "vector":
         places = np.arange(len(rows)) - np.searchsorted(rows, rows)
         is_on = np.isin(written, ("1", "1.0", "1.", "True", "true"))[codes] & (places < len(form.names))

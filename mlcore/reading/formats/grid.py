@@ -87,7 +87,7 @@ def _is_caption(row: Sequence[str], below: Rows) -> bool:
         return False
     cells = [row[j] for j in _numeric_columns(below, len(row))]
     worded = sum(cell.lower() not in MISSING for cell in cells)
-    return len(below) > 1 and worded > 0 and len(cells) > 1
+    return len(below) > 1 and (worded > 0 or set(row) - {""} == {"-"}) and len(cells) > 1
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
@@ -165,6 +165,8 @@ def _without_notes(table: Table, log: Log) -> Table:
     """Notes below a table fill only its first column, and stand apart or begin like "Source:"."""
     first, *others = table.columns[:_FIRST_COLUMNS] or [""]
     if len(others) < 2 or table.dtypes[first] != "str" or len(table) < 5:
+        return table
+    if any(not np.isnan(table.floats[name][-1]) for name in others if name in table.floats):
         return table
     tail = np.all([as_text(table.column(name).iloc[-10:]).isna() for name in others], axis=0)
     start = len(table) - int(tail[::-1].cumprod().sum())

@@ -30,6 +30,8 @@ ENCODINGS = {
 
 
 def encoding_of(content: bytes) -> str:
+    if content.isascii() and b"\0" not in content[:1000]:  # UTF-16 has zeros
+        return "utf-8"
     found = chardet.detect(content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     return "utf-8" if found in (None, "ascii") else found.lower()
 

@@ -11,12 +11,13 @@ from mlcore.reading.decode.indicators import BLANK, MARK, MINUS, MORE, OFF, ON, 
 from mlcore.reading.table import SAMPLE, Table, is_list, is_whole, kept
 
 _NO_VALUE = numbers.MISSING | {"inf", "infinity"}
+WHOLE = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([,. \xa0\u202f][0-9]{3})+")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 _ADDRESS = re.compile(r"\S+\.[A-Za-z]\w{1,3}|\w+://\S+")
 
 
 def _given(cells: Sequence[str]) -> list[str]:
-    return [cell for cell in cells[:50] if cell.lower().lstrip("+-") not in _NO_VALUE]
+    return [cell for cell in cells[:30] if cell.lower().lstrip("+-") not in _NO_VALUE]
 
 
 def mostly(flags: list[bool]) -> bool:
@@ -75,7 +76,7 @@ def is_key(table: Table, name: str) -> bool:
         return bool((abs(head) > 1).any()) and is_whole(head)
     if table.dtypes[name].kind == "M" or is_list(table.column(name)):
         return False
-    return not all(numbers.is_number(cell) and not cell.isdigit() for cell in table.sample(name)[:20])
+    return not all(numbers.is_number(cell) and not WHOLE.fullmatch(cell) for cell in table.sample(name)[:20])
 
 
 @kept

@@ -55,7 +55,7 @@ def _likely_kind(table: Table, name: str) -> Kind:
         return own
     cells = table.sample(name)
     if lists_tags(table, name):
-        form = tag_form(table, name, hints.says_tags(name))
+        form = tag_form(table, name)
         lists = sampled_items(table, name, form)
         is_even = len({*map(len, lists)}) == 1 and len(lists[0]) > 1 and form.shape != "flags"
         return "vector" if is_even and form.syntax != "joined" and appearance.like_numbers(lists[0]) else "tags"
@@ -73,16 +73,12 @@ def _parsing(table: Table, name: str, kind: Kind, log: Log) -> Parsing:
     if kind == "date":
         return Parsing(kind=kind, day_first=day_first(table, name, log))
     if kind == "category":
-        column = table.column(name)
-        counted = (
-            column.dtype.categories
-            if column.dtype == "category"
-            else read_column(table, name, Parsing(kind=kind))[0].value_counts().index
-        )
-        return Parsing(kind=kind, values=tuple(counted[:_MOST_VALUES]))
+        is_declared = table.dtypes.get(name) == "category"
+        values = table.dtypes[name].categories if is_declared else table.text(name).value_counts().index
+        return Parsing(kind=kind, values=tuple(values[:_MOST_VALUES].tolist()))
     if kind == "text":
         return Parsing(kind=kind)
-    form = tag_form(table, name, hints.says_tags(name) or name in dict(log.options.kinds))
+    form = tag_form(table, name, name in dict(log.options.kinds))
     if kind == "tags":
         return Parsing(kind=kind, tags=form)
     return Parsing(kind=kind, size=max(map(len, sampled_items(table, name, form)), default=1))

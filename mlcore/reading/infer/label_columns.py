@@ -113,7 +113,7 @@ def _readings(table: Table, free: Sequence[str], log: Log) -> Iterator[tuple[int
             hints.says_class(name) and like_paths(table.sample(name))
         ):
             yield LIKELY, [name]
-    yield LAST, next((tail for tail in nested if not table.floats.keys() & tail), [])
+    yield LAST, [] if len(levels) > 1 else next((tail for tail in nested if not table.floats.keys() & tail), [])
     for says in (hints.says_tags, hints.says_class):
         yield LAST, [name for name in free if says(name) and (name in single or forms[name] != "no")][-1:]
     yield LAST, [name for name in free if forms[name] == "clean"]
@@ -135,7 +135,7 @@ def _lists(table: Table, columns: list[str]) -> Iterator[tuple[int, Sequence[str
     """Columns of tags. Labels are few and recur, and most rows have several, unlike a film's cast or its countries."""
     scores, ranks = {}, {}
     for name in columns:
-        form = tag_form(table, name, hints.says_tags(name))
+        form = tag_form(table, name)
         lists = sampled_items(table, name, form)
         items = [item for row in lists for item in row]
         is_vector = len({*map(len, lists)}) == 1 and len(lists[0]) > 1 and like_values(items) and form.shape == "names"

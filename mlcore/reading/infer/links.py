@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -177,6 +178,8 @@ def _alone(table: Table, position: int, log: Log) -> Link:
         return plain
     codes, ids = table.coded(key)
     if codes.min() < 0 or len(ids) > (len(table) - 1 if is_id else 0.9 * len(table)) or lists_tags(table, key):
+        return plain
+    if len(list(islice(varying(table, key), 4))) > 3:  # more than tags, verdicts and a saved index
         return plain
     link = _long(table, plain.replace(key=key), log)
     if not link.tags or lists_tags(table, link.tags):

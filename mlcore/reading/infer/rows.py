@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.reading.infer import hints
-from mlcore.reading.infer.appearance import is_key, like_codes, like_prose, like_values
+from mlcore.reading.infer.appearance import WHOLE, is_key, like_codes, like_prose, like_values
 from mlcore.reading.spelling import SPLITS
 from mlcore.reading.table import Table
 
@@ -54,7 +54,7 @@ def _id_reason(table: Table, name: str) -> str | None:
     cells, reason = table.sample(name), None
     if hints.says_id(name):
         reason = ID
-    elif cells and all(map(str.isdigit, cells)):
+    elif cells and all(map(WHOLE.fullmatch, cells)):
         if (enough or is_named) and _runs(_numbers(table, name), is_first or is_named, is_named):
             return RUNNING
         reason = CODE if is_first and hints.says_row_name(name) else None
@@ -67,7 +67,11 @@ def _id_reason(table: Table, name: str) -> str | None:
 
 
 def _numbers(table: Table, name: str) -> np.ndarray:
-    return table.floats[name] if name in table.floats else pd.to_numeric(table.text(name), "coerce").to_numpy(float)
+    return (
+        table.floats[name]
+        if name in table.floats
+        else pd.to_numeric(table.text(name).str.replace(r"[^0-9-]", "", regex=True), "coerce").to_numpy(float)
+    )
 
 
 def _runs(values: np.ndarray, may_skip: bool, is_named: bool) -> bool:

@@ -11,7 +11,7 @@ from mlcore.reading.decode.literals import LITERAL, items_of
 from mlcore.reading.decode.tags import item_lists
 from mlcore.reading.infer.appearance import like_paths, like_values, mean_words, mostly
 from mlcore.reading.infer.hints import says_tags
-from mlcore.reading.spelling import folded
+from mlcore.reading.numbers import MISSING
 from mlcore.reading.table import Table, is_list, kept
 from mlcore.runtime.phrases import quoted
 
@@ -22,17 +22,22 @@ _WEAK = (" / ", "#", "+", "/", "&")  # they separate only where the outcome says
 _NO_TAG = ("n/a", "#n/a", "nan", "null", "<na>")
 _FLAG = re.compile(r".+([-:=])\s*[01]")
 _WRAPPINGS = (("<", "><", ">"), ("'", "', '", "'"), ('"', '", "', '"'), ("__label__", " __label__", ""))
+_MOST_CELLS = 1000
 _WORDS = {" ": "spaces", "\n": "line breaks"}
 
 
-@kept
 def tag_form(table: Table, name: str, holds_tags: bool = False, chosen: str | None = None) -> TagForm:
     """The likeliest form. Spaces separate only where the column `holds_tags`, and `chosen` is the user's separator."""
+    return _tag_form(table, name, holds_tags or says_tags(name), chosen)
+
+
+@kept
+def _tag_form(table: Table, name: str, holds_tags: bool, chosen: str | None) -> TagForm:
     form = TagForm(blanks=(*TagForm().blanks, *_NO_TAG))
     if is_list(table.column(name)):
         form = form.replace(syntax="list", separators=(chosen, ", ") if chosen else ())
         return _with_shape(table, name, form)
-    distinct = table.coded(name)[1][:5000].to_pylist() if holds_tags else list(dict.fromkeys(table.sample(name)))
+    distinct = table.coded(name)[1][:_MOST_CELLS].to_pylist() if holds_tags else list(dict.fromkeys(table.sample(name)))
     cells = [cell for cell in distinct if cell.lower() not in form.blanks]
     literals = [cell for cell in cells if LITERAL.fullmatch(cell) and not re.fullmatch(r"\([^,'\"]+\)", cell)]
     bare = set(cells).difference(literals)  # R and Label Studio write a single tag as it is
@@ -66,7 +71,8 @@ def tag_form(table: Table, name: str, holds_tags: bool = False, chosen: str | No
         is_spaced = mostly([f"{marks[0]} " in cell for cell in cells if marks[0] in cell])
         form = form.replace(separators=marks, joint=marks[0] + " " * is_spaced if is_spaced else marks[0])
     # "N/A" is a tag only if it also stands beside others, and "NA" may be a class.
-    beside = {folded(tag) for cell in cells if len(tags := _split(cell, marks)) > 1 for tag in tags}
+    several = [cell for cell in cells if any(mark in cell for mark in marks)]
+    beside = _tags(several, marks) if several else set()
     blanks = [blank for blank in (*form.blanks, *(["na"] if beside else [])) if blank not in beside]
     return _with_shape(table, name, form.replace(blanks=tuple(blanks)))
 
@@ -84,7 +90,13 @@ def lists_tags(table: Table, name: str) -> bool:
         return True
     if table.dtypes.get(name) not in ("str", "category") or (like_values(table.sample(name)) and not says_tags(name)):
         return False
-    form = tag_form(table, name, says_tags(name))
+    if (
+        not says_tags(name)
+        and re.fullmatch(r"[\w .-]*", "".join(table.sample(name)))
+        and "__" not in "".join(table.sample(name)[:1])
+    ):
+        return False
+    form = tag_form(table, name)
     if form.syntax == "literal" or form.opening or not form.separators:
         return form.syntax == "literal" or bool(form.opening)
     lists = sampled_items(table, name, form)
@@ -103,17 +115,16 @@ def note_form(name: str, form: TagForm, log: Log) -> None:
         log.note(f"The tags in {quoted(name)} are split at {marks}.", "tag_separator", first, answers, first == " ")
 
 
-def _split(cell: str, marks: Sequence[str]) -> list[str]:
-    return re.split("|".join(map(re.escape, marks)), cell) if marks else [cell]
-
-
 def _tags(cells: Sequence[str], marks: Sequence[str]) -> set[str]:
-    return {tag.strip().casefold() for tag in (_split(marks[0].join(cells), marks) if marks else cells)} - {""}
+    return {tag.strip().casefold() for tag in set(re.split("|".join(map(re.escape, marks)), marks[0].join(cells)))} - {
+        ""
+    }
 
 
 def _separators(cells: Sequence[str], holds_tags: bool) -> tuple[str, ...]:
     """The main separator, then any other whose pieces are tags in their own right, as when people type both."""
-    uses = {mark: count for mark in (*_STRONG, *_WEAK) if (count := sum(mark in cell for cell in cells))}
+    text = "".join(cells)
+    uses = {mark: sum(mark in cell for cell in cells) for mark in (*_STRONG, *_WEAK) if mark in text}
     # In "Home > Pots, Pans" the comma is part of a name: what follows it is no path.
     if like_paths(cells) and not like_paths([piece for cell in cells for piece in cell.split(",")[1:]]):
         uses.pop(",", None)
@@ -121,9 +132,9 @@ def _separators(cells: Sequence[str], holds_tags: bool) -> tuple[str, ...]:
     marks = [mark for mark, count in strong.items() if 3 * count >= max(strong.values())][:1]
     marks = marks or [mark for mark in uses if _shuffles(cells, mark)][:1]
     if not marks:
-        is_spaced = holds_tags and 2 * len(_tags(cells, " ")) < len(cells) and not re.search("[>/]", "".join(cells))
+        is_spaced = holds_tags and 2 * len(_tags(cells, " ")) < len(cells) and not re.search("[>/]", text)
         return (" ",) if is_spaced else ()
-    for mark in uses:
+    for mark in [mark for mark in uses if mark not in marks]:
         whole = _tags(cells, marks)
         pieces = [piece.strip() for tag in whole if mark in tag for piece in tag.split(mark)]
         if mark in (*_STRONG, " / ") and sum(piece in whole for piece in pieces) > 0.7 * len(pieces):
@@ -153,10 +164,10 @@ def _literal(cells: Sequence[str], form: TagForm) -> TagForm:
 def _with_shape(table: Table, name: str, form: TagForm) -> TagForm:
     """Whether the items are names, numbers that stand for names, a 0/1 vector or flags."""
     lists = sampled_items(table, name, form)
-    items, sizes = {item for items in lists for item in items}, set(map(len, lists))
+    items, sizes = {"" if item.lower() in MISSING else item for items in lists for item in items}, set(map(len, lists))
     names = table.class_names.get(name, table.class_names.get("", ()))
     size = sizes.pop() if len(sizes) == 1 else 0
-    if size > 1 and items <= {"0", "1", "0.0", "1.0", "0.", "1.", "True", "False"}:
+    if size > 1 and items <= {"0", "1", "0.0", "1.0", "0.", "1.", "True", "False", ""} and any(items):
         names = names if len(names) == size else tuple(map(str, range(size)))
         around = {"opening": "[", "closing": "]"} if form.syntax == "literal" else {}
         return form.replace(shape="vector", names=names, **(around and around | {"joint": ", "}))
