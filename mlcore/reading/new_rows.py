@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ from mlcore.reading.spelling import folded
 from mlcore.reading.table import Table
 from mlcore.runtime.phrases import listed
 
-Rows = pd.DataFrame | Paths | Iterable[Source]
+Rows: TypeAlias = pd.DataFrame | Paths | Iterable[Source]
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,7 @@ def _log(schema: Schema, options: ReadOptions | None) -> Log:
 def _table(rows: Rows, schema: Schema, needed: list[str], log: Log) -> Table:
     if isinstance(rows, pd.DataFrame):
         return _matched(_from_frame(rows), schema, needed)
-    given = [rows] if isinstance(rows, str | Path) else list(rows)  # type: ignore[arg-type]
+    given = [rows] if isinstance(rows, str | Path) else list(rows)
     sources = [source for each in given for source in ([each] if isinstance(each, Source) else load_sources(each))]
     tables = [table for source in sources for table in _tables(source, schema, needed, log)]
     if not tables:

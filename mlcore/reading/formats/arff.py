@@ -55,7 +55,7 @@ def read_arff(text: str, file: str, log: Log) -> Table:
     names = distinct(attribute.name for attribute in attributes)
     if renamed := [name for name, attribute in zip(names, attributes, strict=True) if name != attribute.name]:
         log.note(f"Repeated column names are numbered: {listed(renamed)}.")
-    cells, is_sparse = _cut(text[marker.end() :], text.count("\n", 0, marker.end()) + 1, attributes, file)
+    cells, is_sparse = _tokenised(text[marker.end() :], text.count("\n", 0, marker.end()) + 1, attributes, file)
     values, words = _convert(cells, attributes)
 
     n_rows = len(cells.starts) - 1
@@ -92,7 +92,7 @@ def read_arff(text: str, file: str, log: Log) -> Table:
     )
 
 
-def _cut(body: str, first_line: int, attributes: list[Attribute], file: str) -> tuple[_Cells, bool]:
+def _tokenised(body: str, first_line: int, attributes: list[Attribute], file: str) -> tuple[_Cells, bool]:
     """The cells of the data section, and whether any row is sparse."""
     strings: list[str] = []
     width, is_clus = len(attributes), any(each.kind == "hierarchical" for each in attributes)

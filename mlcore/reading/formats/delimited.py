@@ -129,8 +129,8 @@ def _records(
     text: str, delimiter: str, file: str, quoting: bool = True, strict: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line that it starts on."""
-    how = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    reader, line = csv.reader(_lines(text), delimiter=delimiter, quoting=how, strict=strict), 1
+    quote = '"' if quoting else None
+    reader, line = csv.reader(_lines(text), delimiter=delimiter, quotechar=quote, strict=strict), 1
     try:
         for row in reader:
             yield line, row

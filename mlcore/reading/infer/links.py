@@ -33,7 +33,9 @@ def find_repeats(tables: Sequence[Table], log: Log) -> tuple[str, ...]:
         rows = {} if are_parts or not 1 < len(files) == len(tables) else {file: _rows(files[file]) for file in files}
         for file in sorted(rows, key=lambda file: (bool(split_named(file)), -len(file))):
             others = [other for other in rows if other != file and other not in repeats]
-            if 2 * len(rows[file]) > max(len(files[file]), 10) and rows[file] <= sum(map(rows.get, others), Counter()):
+            if 2 * len(rows[file]) > max(len(files[file]), 10) and rows[file] <= sum(
+                map(rows.__getitem__, others), Counter()
+            ):
                 repeats += (file,)
     if repeats or log.options.skip_files is not None:
         text = f"Left out, as a repeat of the other files: {listed(repeats)}." if repeats else "Every file is read."

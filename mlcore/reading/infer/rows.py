@@ -90,7 +90,7 @@ def _runs(values: np.ndarray, may_skip: bool, is_named: bool) -> bool:
 def find_split(table: Table, free: Sequence[str]) -> str | None:
     for name in free:
         dtype = table.dtypes.get(name)
-        sample = (
+        sample: Sequence[str] = (
             dtype.categories if isinstance(dtype, pd.CategoricalDtype) else table.sample(name) if dtype == "str" else ()
         )
         if len(sample) and sample[0].lower() in SPLITS:
