@@ -7,6 +7,7 @@ A model maps "inputs" to "outputs", and a column's part has "features".
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlcore.analysis.model.labeller import Labeller
 from mlcore.analysis.model.thresholds import LabelThresholds
@@ -88,6 +89,8 @@ TF_IDF = Part(
     TfIdf,
     {"column": TEXT, "words": Names(), "pairs": Array("i", ""), "grams": Names(), "idf": Array("f", "features")},
     sizes=lambda text: {"features": len(text.words) + len(text.pairs) + len(text.grams)},
+    # Looking anything up fails if a pair or an n-gram is there twice.
+    sound=lambda text: text.transform(pd.Series(["a b"], dtype="str")).shape[0],
 )
 EMBEDDING = Part("embedding", Embedding, {"column": TEXT, "model": TEXT, "length": Plain(int)})
 # The kind of column that each of them reads.
