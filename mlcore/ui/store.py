@@ -9,7 +9,6 @@ from mlcore.workspace.database import StorageError
 from mlcore.workspace.policy import Policy
 from mlcore.workspace.workspace import Workspace
 
-KEPT_HOURS = 12
 _guard = threading.RLock()
 _workspace: Workspace | None = None
 # Why the workspace on disk could not be opened, if the server goes on without it.
