@@ -27,7 +27,7 @@ from mlcore.workspace.policy import Policy
 from mlcore.workspace.workspace import Workspace
 from tests.browser import driver
 
-VISITORS, MINUTES, PACE_SECONDS, BUDGET_GB = 30, 15, 90, 1
+VISITORS, MINUTES, PACE_SECONDS, BUDGET_GB = 30, 15, 120, 0.5
 TOUR = ("cooccurrence", "compare_orders", "chain_order")
 
 
@@ -54,10 +54,10 @@ def classroom() -> Iterator[dict[str, Any]]:
         yield row
 
 
-def table(name: str, seed: int, rows: int = 2000) -> bytes:
-    """Thirty numbers and eight labels, which carry `name`."""
+def table(name: str, seed: int, rows: int = 1000) -> bytes:
+    """Sixty numbers and eight labels, which carry `name`."""
     rng = np.random.default_rng(seed)
-    X = rng.standard_normal((rows, 30))
+    X = rng.standard_normal((rows, 60))
     Y = X[:, :8] + X[:, 1:9] + rng.standard_normal((rows, 8)) > 1
     labels = pd.DataFrame(Y.astype(int), columns=[f"{name}-{letter}" for letter in "abcdefgh"])
     return pd.DataFrame(X).add_prefix("x").join(labels).to_csv(index=False, float_format="%.5f").encode()
@@ -128,13 +128,15 @@ def soak() -> Iterator[dict[str, Any]]:
             running = {pool.submit(uploading, url, number, start + 60 * MINUTES, done) for number in range(VISITORS)}
             while True:
                 status = Path(f"/proc/{process.pid}/status").read_text()
-                yield {
+                row = {
                     "Minute": round((time.monotonic() - start) / 60),
                     "Uploads": len(done),
                     "Server MB": server.memory_info().rss / 1e6,
                     "Peak MB": int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6,
                     "Server CPU (s)": sum(server.cpu_times()[:2]),
                 }
+                print(row, file=sys.stderr)  # the table comes only at the end
+                yield row
                 if not running:
                     return
                 finished, running = wait(running, 60 * MINUTES / 5, FIRST_EXCEPTION)
