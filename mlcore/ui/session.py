@@ -10,7 +10,6 @@ from mlcore.analysis.work import Work
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
-from mlcore.export.saved import open_files
 from mlcore.runtime.digest import digest
 from mlcore.samples.catalogue import DEFAULT_SAMPLE, SAMPLES
 from mlcore.workspace.policy import Policy
@@ -19,8 +18,6 @@ from mlcore.workspace.workspace import Workspace
 
 # The entries of `Analysis.tabs` that hold the reader's place in the lessons begin so.
 LESSON_TABS, LESSON_STEP = "learn", "step of "
-
-read_upload = open_files
 
 
 @dataclass

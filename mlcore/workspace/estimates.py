@@ -31,7 +31,7 @@ def checked_estimate(arguments: tuple[Any, ...], known: int | None = None) -> in
     if known is not None:
         return known
     given = list(_flattened(arguments))
-    given += [flat_problem(each.dataset, each.analysis) for each in given if isinstance(each, Work)]
+    given += [flat_problem(each.mended, each.analysis) for each in given if isinstance(each, Work)]
     fits = [_checked_fit(each) for each in given if isinstance(each, Problem)]
     held = [dataset_bytes(each) for each in given if isinstance(each, Dataset)]
     files = sum(len(each.content) for each in given if isinstance(each, Source))

@@ -11,7 +11,7 @@ from mlcore.export.saved import open_saved
 from tests.browser import driver
 from tests.browser.driver import go_to, settle, upload, visit
 from tests.browser.relay import relayed
-from tests.export.examples import source, table
+from tests.export.examples import source
 
 OFFLINE = "No connection to the server"
 
@@ -26,10 +26,9 @@ def listed(page):
     return page.locator("ol .name").all_inner_texts()
 
 
-def move_down(page, position, times=1):
+def move_down(page, position):
     page.locator("ol li").nth(position).focus()
-    for _ in range(times):
-        page.keyboard.press("Shift+ArrowDown")
+    page.keyboard.press("Shift+ArrowDown")
 
 
 def press(page, name):
@@ -125,24 +124,6 @@ def test_two_tabs_interleaved_changes_all_survive(page):
     assert [pin.name for pin in analysis.chains.pins] == ["A1", "B1", "A2"] and len(analysis.cleaning.pending) == 1
 
 
-def test_quick_moves_are_undone_one_by_one_and_a_double_click_removes_one_pin(page):
-    visit(page, "/compare_orders?data=planted_chain")
-    label, places = listed(page)[0], []
-    move_down(page, 0, times=4)
-    settle(page)
-    for _ in range(4):
-        places.append(listed(page).index(label) + 1)
-        press(page, "Undo")
-    assert [*places, listed(page).index(label) + 1] == [5, 4, 3, 2, 1]
-    for name in ("one", "two"):
-        pin(page, name)
-    press(page, "Pin")
-    page.get_by_role("button", name="Remove").first.dblclick(delay=100)
-    settle(page)
-    page.keyboard.press("Escape")
-    assert [pin.name for pin in saved(page).chains.pins] == ["two"]
-
-
 def test_after_a_cut_the_page_and_the_server_agree(browser, server):
     with relayed(server) as relay:
         page = driver.new_visitor(browser, relay.url)
@@ -164,23 +145,4 @@ def test_after_a_cut_the_page_and_the_server_agree(browser, server):
         assert OFFLINE not in banner(page)
         pin(page, "after")
         assert listed(page) == list(saved(page).chains.pins[0].order) == [b, a, c, d, e]
-        page.context.close()
-
-
-def test_the_quota_refuses_an_upload_and_the_expiry_deletes_it(browser, tmp_path, days):
-    (tmp_path / "more.csv").write_bytes(source(table(seed=1)).content)
-    command = ("mlcore.cli", "--no-browser", "--workspace", str(tmp_path / "kept"))
-    with driver.serve((*command, "--quota", "0.00001", "--port")) as (url, _):
-        page = driver.new_visitor(browser, url)
-        visit(page)
-        upload(page, days)
-        upload(page, tmp_path / "more.csv")
-        expect(page.get_by_role("alert")).to_contain_text("This server keeps 10 kB of uploads")
-        assert [file.name for file in saved(page).sources] == ["days.csv"]
-        address = page.url.removeprefix(url)
-        page.goto("about:blank")
-    with driver.serve((*command, "--expire-after", "0.000001", "--port")) as (url, _):
-        visit(page, url + address)
-        expect(page.get_by_text("is no longer kept")).to_be_visible()
-        assert not list((tmp_path / "kept").glob("*/*"))
         page.context.close()

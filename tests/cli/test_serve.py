@@ -1,3 +1,4 @@
+import time
 from unittest import mock
 
 import pytest
@@ -75,3 +76,15 @@ def test_work_whose_cookie_is_lost_is_recovered_and_overwrites_nothing(tmp_path)
     names = [open_saved(Source(file.name, file.read_bytes())).analysis.chains.pins[0].name for file in files]
     assert sorted(names) == ["first", "first", "second", "second"]
     assert not (tmp_path / "out").stat().st_mode & 0o077
+
+
+def test_a_server_deletes_expired_work_without_waiting_for_a_visitor(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "_workspace", None)
+    session = with_upload(Workspace(Policy(tmp_path), clock=lambda: 0.0))
+    with mock.patch("streamlit.web.cli.main"):
+        assert main(["--workspace", str(tmp_path), "--expire-after", "30"]) == 0
+    for _ in range(1000):
+        if not list(tmp_path.glob("*/*")):
+            break
+        time.sleep(0.01)
+    assert not session.uploads() and not list(tmp_path.glob("*/*"))
