@@ -81,7 +81,7 @@ class Parsing(Settings):
     language_model: str | None = None
 
 
-class Link(Settings):
+class TableLink(Settings):
     """How a table enters the dataset. `table` is its position among the tables that are left after stacking.
 
     key, to: its id column, and the one that it matches in the table of rows. For edges, the child and the parent.
@@ -115,7 +115,7 @@ class Schema(Settings):
     labels: tuple[LabelColumns, ...] = ()
     options: ReadOptions = ReadOptions()
     layouts: dict[str, dict[str, str | int | None]] = Field(default_factory=dict)
-    links: tuple[Link, ...] = ()
+    links: tuple[TableLink, ...] = ()
     decisions: tuple[Decision, ...] = ()
 
     def having(self, role: Role) -> list[str]:

@@ -30,7 +30,7 @@ MANIFEST_BYTES = 100_000_000
 MOST_DATASETS = 21
 
 
-class Entry(Settings):
+class SavedDataset(Settings):
     """counts: what the data gave when it was saved. data_schema: how its files were read; a sample has none."""
 
     analysis: Analysis
@@ -43,7 +43,7 @@ class Manifest(Settings):
 
     format: Literal["labelweave"]
     version: Literal[1, 2]
-    datasets: tuple[Entry, ...] = Field(min_length=1, max_length=MOST_DATASETS)
+    datasets: tuple[SavedDataset, ...] = Field(min_length=1, max_length=MOST_DATASETS)
 
 
 def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
@@ -55,15 +55,15 @@ def save(work: Work, others: Mapping[str, Work] | None = None) -> bytes:
     return zip_bytes(members)
 
 
-def entry_of(work: Work) -> Entry:
+def entry_of(work: Work) -> SavedDataset:
     """All that is stored of `work`, apart from its files."""
     schema = work.dataset.schema if work.sources else None
-    return Entry(analysis=_in_catalogue(work.analysis), counts=counts_of(work.dataset), data_schema=schema)
+    return SavedDataset(analysis=_in_catalogue(work.analysis), counts=counts_of(work.dataset), data_schema=schema)
 
 
 def restore(fields: Mapping[str, Any], version: int, sources: Sequence[Source], token: str = "") -> Work:
     """The work of one entry, given as the JSON of that version of the format."""
-    return _restore(Entry.model_validate(fields), version, sources, token)
+    return _restore(SavedDataset.model_validate(fields), version, sources, token)
 
 
 def companions(work: Work, others: Mapping[str, Work]) -> list[Work]:
@@ -130,7 +130,7 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(info.file_size)
 
 
-def _restore(entry: Entry, version: int, sources: Sequence[Source], token: str) -> Work:
+def _restore(entry: SavedDataset, version: int, sources: Sequence[Source], token: str) -> Work:
     analysis = version_1.with_keys(entry.analysis) if version == 1 else entry.analysis
     if analysis.sample:
         work = replace(sample_work(analysis.sample), analysis=analysis)

@@ -14,7 +14,7 @@ from mlcore.data.dataset import Dataset
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.options import ReadOptions
-from mlcore.data.schema import Link, Schema
+from mlcore.data.schema import Schema, TableLink
 from mlcore.data.source import Source
 from mlcore.reading.combine.declare import declare, from_edge_table
 from mlcore.reading.combine.join import join
@@ -112,7 +112,7 @@ def _stacked(parts: Sequence[Part], repeats: Sequence[str], log: Log) -> list[Ta
     raise DataError("No file with rows is left to read. Add the file that holds the data.")
 
 
-def _joined(parts: Sequence[Part], tables: Sequence[Table], links: Sequence[Link], log: Log) -> Table:
+def _joined(parts: Sequence[Part], tables: Sequence[Table], links: Sequence[TableLink], log: Log) -> Table:
     edges = [from_edge_table(tables[link.table], link) for link in links if link.use == "edges"]
     return declare(join(tables, links, log), [*parts, *edges], log)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
-from mlcore.data.schema import Link
+from mlcore.data.schema import TableLink
 from mlcore.reading.spelling import spelling_keys
 from mlcore.reading.table import DeclaredHierarchy, NameList, Part, Table
 from mlcore.runtime.phrases import counted, listed
@@ -44,7 +44,7 @@ def declare(table: Table, parts: Sequence[Part], log: Log) -> Table:
     return replace(table, hierarchy=linked[0]) if linked else table
 
 
-def from_edge_table(table: Table, link: Link) -> DeclaredHierarchy:
+def from_edge_table(table: Table, link: TableLink) -> DeclaredHierarchy:
     limits.check("ontology terms", len(table), table.file)
     parents, children = (table.text(name).fillna("").tolist() for name in (link.to, link.key))
     nothing = {name for name in parents if name.lower() in ("na", "null", "none", "nan", "-")}.difference(children)

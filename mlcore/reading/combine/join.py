@@ -12,13 +12,13 @@ from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
-from mlcore.data.schema import Link
+from mlcore.data.schema import TableLink
 from mlcore.data.uploaded import Uploaded
 from mlcore.reading.table import Table, arrow, is_list
 from mlcore.runtime.phrases import counted, listed, quoted
 
 
-def join(tables: Sequence[Table], links: Sequence[Link], log: Log) -> Table:
+def join(tables: Sequence[Table], links: Sequence[TableLink], log: Log) -> Table:
     """One table with a row per item. The first link is the table of rows."""
     first, *others = [link for link in links if link.use != "edges"]
     base = _gathered(tables[first.table], first, log) if first.tags else tables[first.table]
@@ -42,7 +42,7 @@ def varying(table: Table, key: str) -> Iterator[str]:
     return (name for name, values in cells if not np.array_equal(values, values[first], equal_nan=True))
 
 
-def _attach(base: Table, other: Table, link: Link, log: Log) -> Table:
+def _attach(base: Table, other: Table, link: TableLink, log: Log) -> Table:
     log.note(f"{other.file} is joined to {base.file} by id: its {quoted(link.key)} to {quoted(link.to)}.")
     ids, theirs = ids_as_in(base.text(link.to), other, link.key), pd.Index(other.text(link.key))
     rows = theirs.get_indexer(ids)
@@ -89,7 +89,7 @@ def _without_repeats(table: Table, key: str) -> Table:
     return table
 
 
-def _gathered(table: Table, link: Link, log: Log) -> Table:
+def _gathered(table: Table, link: TableLink, log: Log) -> Table:
     """A row per id with all its tags. Other columns stay if they never differ within an id."""
     codes, found = pd.factorize(table.coded(link.key)[0])
     log.note(

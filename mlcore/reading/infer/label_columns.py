@@ -44,6 +44,8 @@ def find_labels(table: Table, free: Sequence[str], log: Log) -> tuple[Columns, d
         raise Question(question, "labels", answers, table.columns)
     text = f"The labels are taken from {answers[best]}."
     doubt = bool(rivals) and ranks[rivals[0]] >= max(ranks[best] - 1, POSSIBLE)
+    if doubt:
+        text += f" They could also be in {answers[rivals[0]]}."
     if ranks[best] < CERTAIN and len({_is_worded(table, name) for name in best}) > 1:
         text, doubt = f"{text} Are they all labels? If some are features, choose the label columns.", True
     log.note(text, "labels", best, answers if rivals or doubt else {}, doubt)

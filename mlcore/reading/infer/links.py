@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
-from mlcore.data.schema import Link
+from mlcore.data.schema import TableLink
 from mlcore.reading.combine.join import ids_as_in, varying
 from mlcore.reading.infer import hints
 from mlcore.reading.infer.appearance import indicator_form, is_key, like_prose, like_values
@@ -61,9 +61,9 @@ def _rows(table: Table) -> Counter[int]:
         return Counter((hashes + np.nan_to_num(total).astype(np.float32).view(np.uint32)).tolist())
 
 
-def find_links(tables: Sequence[Table], log: Log) -> tuple[Link, ...]:
+def find_links(tables: Sequence[Table], log: Log) -> tuple[TableLink, ...]:
     """The table of rows, then those that are joined to it, the likeliest file of labels last, then tables of edges."""
-    edges: list[Link] = []
+    edges: list[TableLink] = []
     for i in reversed(range(len(tables))):
         if len(tables) - len(edges) > 1 and (link := _edges(tables[i], i, log)):
             edges.append(link)
@@ -72,14 +72,14 @@ def find_links(tables: Sequence[Table], log: Log) -> tuple[Link, ...]:
         return (_alone(tables[rest[0]], rest[0], log), *edges)
     last = max(rest, key=lambda i: _like_label_file(tables[i], log))
     first, *others = [i for i in rest if i != last] + [last]
-    links = [Link(table=first, use="rows")]
+    links = [TableLink(table=first, use="rows")]
     for i in others:
         to, key = _keys(tables[first], tables[i], log)
-        links.append(_long(tables[i], Link(table=i, use="joined", key=key, to=to), log))
+        links.append(_long(tables[i], TableLink(table=i, use="joined", key=key, to=to), log))
     return (*links, *edges)
 
 
-def _edges(table: Table, position: int, log: Log) -> Link | None:
+def _edges(table: Table, position: int, log: Log) -> TableLink | None:
     """A table with a parent column, or with two columns of names that lead on to each other."""
     columns = [name for name in table.columns if name != "column 1" or len(table.columns) == 2]
     if table.typed or table.labels or not 2 <= len(columns) <= 4:
@@ -89,7 +89,7 @@ def _edges(table: Table, position: int, log: Log) -> Link | None:
         others = [name for name in columns if name != parent]
         child = next((name for name in others if "child" in said[name] or hints.says_id(name)), others[0])
         title = next((name for name in others if name != child and said[name] & {"name", "title", "label"}), "")
-        return Link(table=position, use="edges", key=child, to=parent, title=title)
+        return TableLink(table=position, use="edges", key=child, to=parent, title=title)
     first, second = (set(table.text(name).dropna()) for name in columns[:2])
     is_named = bool({"hierarchy", "taxonomy", "edges", "tree", "dag"} & set(words(table.file).split()))
     if len(columns) != 2 or (all(name.isdigit() for name in first & second) and not is_named):
@@ -98,7 +98,7 @@ def _edges(table: Table, position: int, log: Log) -> Link | None:
     parent, child = columns if parent_first else columns[::-1]
     text = f"In {table.file}, {quoted(parent)} is taken as the parent of {quoted(child)}."
     log.note(text, "parent_first", parent_first, _DIRECTIONS, doubt=True)
-    return Link(table=position, use="edges", key=child, to=parent)
+    return TableLink(table=position, use="edges", key=child, to=parent)
 
 
 def _like_label_file(table: Table, log: Log) -> tuple[bool, bool, bool, int]:
@@ -153,7 +153,7 @@ def _keys(base: Table, other: Table, log: Log) -> tuple[str, str]:
     return mine, theirs
 
 
-def _long(table: Table, link: Link, log: Log) -> Link:
+def _long(table: Table, link: TableLink, log: Log) -> TableLink:
     """The link with the column to gather, if ids repeat with one tag in each row."""
     if table.text(link.key).dropna().is_unique:
         return link
@@ -168,9 +168,9 @@ def _long(table: Table, link: Link, log: Log) -> Link:
     return link.replace(tags=tags[0], verdict=verdicts[0] if len(verdicts) == 1 else "")
 
 
-def _alone(table: Table, position: int, log: Log) -> Link:
+def _alone(table: Table, position: int, log: Log) -> TableLink:
     """A single table is long if ids repeat with different single tags, and all else the same."""
-    plain, columns = Link(table=position, use="rows"), table.columns
+    plain, columns = TableLink(table=position, use="rows"), table.columns
     key = log.options.id_column or next(filter(hints.says_id, columns), columns[0])
     if table.typed or table.labels or len(columns) < 2 or log.options.id_column == "" or key not in columns:
         return plain
