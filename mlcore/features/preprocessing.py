@@ -21,7 +21,7 @@ class Unlike:
     """The positions of the new rows that are unlike the training rows in a column.
 
     A number lies more than a standard deviation outside `span`, the training rows' range. Other kinds have no span: a
-    category is unseen, a date well outside those seen, or three quarters of the words or tags unknown.
+    category is unseen, a date well outside those seen, or over three quarters of a text's words unknown.
     """
 
     column: str

@@ -20,7 +20,8 @@ MOST_WORK_FOR_GRAMS, MOST_WORK_FOR_PAIRS, LEAST_LABELS = 4e8, 5e9, 150
 MOST_ROWS_FOR_RARE_WORDS = 20_000
 # The lengths of a row's words, pairs and n-grams. Their squares sum to 1.
 LENGTHS = np.sqrt(np.float32([0.35, 0.25, 0.4]))
-FAMILIAR_SHARE = 0.25
+# A name or a short title is often all new words, and no less usual for it.
+FAMILIAR_SHARE, FEWEST_TO_JUDGE = 0.25, 4
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,6 @@ class _Vocabulary(Part):
     @cached_property
     def _arrow_words(self) -> pa.Array:
         return pa.array(self.words, pa.large_string())
-
-    def _mostly_unknown(self, tokens: Tokens) -> np.ndarray:
-        known = np.bincount(tokens.rows, tokens.positions(self._arrow_words) >= 0, tokens.n_rows)
-        return known < FAMILIAR_SHARE * np.bincount(tokens.rows, minlength=tokens.n_rows)
 
     def _indicators(self, tokens: Tokens) -> sparse.csr_array:
         counts = count_matrix(tokens.rows, tokens.positions(self._arrow_words), (tokens.n_rows, len(self.words)))
@@ -76,9 +73,6 @@ class TagIndicators(_Vocabulary):
 
     def transform(self, cells: pd.Series) -> sparse.csr_array:
         return self._indicators(Tokens.of_lists(cells))
-
-    def unfamiliar(self, cells: pd.Series) -> np.ndarray:
-        return self._mostly_unknown(Tokens.of_lists(cells))
 
 
 @dataclass(frozen=True)
@@ -139,7 +133,10 @@ class TfIdf(_Vocabulary):
         return self._weighted([words, pairs, tokens.counts() @ spelling])
 
     def unfamiliar(self, cells: pd.Series) -> np.ndarray:
-        return self._mostly_unknown(Tokens.of_texts(cells))
+        tokens = Tokens.of_texts(cells)
+        known = np.bincount(tokens.rows, tokens.positions(self._arrow_words) >= 0, len(cells))
+        words = np.bincount(tokens.rows, minlength=len(cells))
+        return (words >= FEWEST_TO_JUDGE) & (known < FAMILIAR_SHARE * words)
 
     @cached_property
     def _indexes(self) -> tuple[pd.Index, pd.Index]:

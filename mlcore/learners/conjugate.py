@@ -1,5 +1,6 @@
 """Ridge regression for many targets at once, by preconditioned conjugate gradients in single precision."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +12,18 @@ from mlcore.runtime.progress import checkpoint
 
 PROBES = 32
 # This leaves the residuals within about 2% of the exact ones.
-TOLERANCE, MOST_STEPS = 0.05, 200
+TOLERANCE, MOST_STEPS = 0.035, 200
 GRAM_ROWS = 4096
+
+Operator = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class RidgeSystem:
-    """XᵀX + αI for centred columns.
+    """Ridge with an intercept, solved on the shorter side of X: as XXᵀ + αI for its rows, or XᵀX + αI for its columns.
 
     X holds the columns in `order`, fullest first, which keeps the busiest weights in the processor's cache. The first
-    columns overlap most, so the preconditioner inverts their block exactly (`head`), and the rest's `diagonal`.
+    of them, the head, overlap most, so either preconditioner uses the exact `inverse` of their block of XᵀX + αI.
     """
 
     X: SplitMatrix
@@ -28,48 +31,49 @@ class RidgeSystem:
     mean: np.ndarray
     lengths: np.ndarray
     alpha: float
-    head: np.ndarray
+    inverse: np.ndarray
     diagonal: np.ndarray
+    head: SplitMatrix | None
 
     @classmethod
     def of(cls, X: Any, alpha: float, head_columns: int) -> "RidgeSystem":
         n, order = X.shape[0], np.argsort(-filled_cells(X), kind="stable")
         X = (X[:, order] if sparse.issparse(X) else X).astype(np.float32, copy=False)
-        split = SplitMatrix.of(X)
+        split, by_rows = SplitMatrix.of(X), n < X.shape[1]
         mean = split.transposed_times(np.ones((n, 1), np.float32))[:, 0] / n
-        centre = mean[: head_columns + min(split.full.shape[1], 1000)].astype(float)
-        gram = -n * np.outer(centre, centre)
-        for start in range(0, n, GRAM_ROWS):
-            gram += inner_products(X[start : start + GRAM_ROWS, : len(centre)].T)
-        # The second term covers rounding, which could leave the block short of positive definite.
-        gram.flat[:: len(gram) + 1] += alpha + 1e-4 * (gram.diagonal() + n * centre**2)
-        root = inverse_cholesky(gram)
         squares = np.bincount(X.indices, X.data**2, X.shape[1]) if sparse.issparse(X) else squared_norms(X.T)
-        diagonal = (np.maximum(squares - n * mean**2, 0) + alpha).astype(np.float32)[:, None]
-        return cls(split, order, mean, squared_norms(X), alpha, (root.T @ root).astype(np.float32), diagonal)
+        scatter = np.maximum(squares - n * mean**2, 0)
+        head = X[:, : head_columns + min(split.full.shape[1], 1000)]
+        width = head.shape[1]
+        gram = -n * np.outer(mean[:width].astype(float), mean[:width])
+        for start in range(0, n, GRAM_ROWS):
+            gram += inner_products(head[start : start + GRAM_ROWS].T)
+        # Among the rows, the other columns act like a further penalty. The last term covers rounding.
+        gram.flat[:: width + 1] += alpha + (scatter[width:].sum() / n if by_rows else 0) + 1e-5 * squares[:width]
+        root = inverse_cholesky(gram)
+        inverse, diagonal = (root.T @ root).astype(np.float32), (scatter + alpha).astype(np.float32)[:, None]
+        lengths = squared_norms(X)
+        return cls(split, order, mean, lengths, alpha, inverse, diagonal, SplitMatrix.of(head) if by_rows else None)
 
     def solve(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The weights, in `order`, and the residuals for each column of `targets`, which is overwritten."""
-        residuals = _centred(targets)
-        gradient = self.X.transposed_times(residuals)
-        weights, direction = np.zeros_like(gradient), self._precondition(gradient)
-        size = _dots(gradient, direction)
-        for _ in range(MOST_STEPS):
-            checkpoint()
-            moved = _centred(self.X.times(direction))
-            length = size / np.maximum(_dots(moved, moved) + self.alpha * _dots(direction, direction), 1e-20)
-            moved *= length
-            residuals -= moved
-            weights += length * direction
-            gradient = self.X.transposed_times(residuals)
-            gradient -= self.alpha * weights
-            better = self._precondition(gradient)
-            size, before = _dots(gradient, better), size
-            if (size <= TOLERANCE**2 * _dots(residuals, residuals) + 1e-8).all():
-                break
-            direction *= size / np.maximum(before, 1e-20)
-            direction += better
-        return weights, residuals
+        X, head, targets = self.X, self.head, _centred(targets)
+        enough = TOLERANCE**2 * _dots(targets, targets)
+        if head is not None:
+            dual = _conjugate_gradients(
+                lambda rows: _centred(X.times(X.transposed_times(rows))) + self.alpha * rows,
+                lambda rows: _centred(rows - head.times(self.inverse @ head.transposed_times(rows))),
+                targets,
+                enough,
+            )
+            return X.transposed_times(dual), self.alpha * dual
+        weights = _conjugate_gradients(
+            lambda columns: X.transposed_times(_centred(X.times(columns))) + self.alpha * columns,
+            self._precondition_columns,
+            X.transposed_times(targets),
+            enough,
+        )
+        return weights, targets - _centred(X.times(weights))
 
     def residual_shares(self, rng: np.random.Generator) -> np.ndarray:
         """An estimate of 1 − leverage for each row.
@@ -82,10 +86,29 @@ class RidgeSystem:
         probes[cells] = signs
         return np.clip(self.solve(probes)[1][cells] * signs, self.alpha / (self.alpha + self.lengths), 1)
 
-    def _precondition(self, gradient: np.ndarray) -> np.ndarray:
+    def _precondition_columns(self, gradient: np.ndarray) -> np.ndarray:
         scaled = gradient / self.diagonal
-        scaled[: len(self.head)] = self.head @ gradient[: len(self.head)]
+        scaled[: len(self.inverse)] = self.inverse @ gradient[: len(self.inverse)]
         return scaled
+
+
+def _conjugate_gradients(apply: Operator, precondition: Operator, right: np.ndarray, enough: np.ndarray) -> np.ndarray:
+    """Solve for each column of `right`, which is overwritten, until each preconditioned error is below `enough`."""
+    error, solution, direction = right, np.zeros_like(right), precondition(right)
+    size = _dots(error, direction)
+    for _ in range(MOST_STEPS):
+        checkpoint()
+        image = apply(direction)
+        length = size / np.maximum(_dots(direction, image), 1e-20)
+        solution += length * direction
+        error -= length * image
+        better = precondition(error)
+        size, before = _dots(error, better), size
+        if (size <= enough).all():
+            break
+        direction *= size / np.maximum(before, 1e-20)
+        direction += better
+    return solution
 
 
 def _centred(columns: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ def _tune(X: Any, Y: np.ndarray, codes: np.ndarray | None, rng: np.random.Genera
 def _fit_iteratively(X: Any, Y: np.ndarray, alpha: float, rng: np.random.Generator | None) -> Regression:
     """Without `rng`, there are no held-out scores."""
     # A larger head takes longer to set up and saves steps, which pays only over many labels.
-    system = RidgeSystem.of(X, alpha, head_columns=600 if Y.shape[1] <= 4 * BLOCK else 1500)
+    system = RidgeSystem.of(X, alpha, head_columns=400 if Y.shape[1] <= 4 * BLOCK else 1000)
     intercept, scores = Y.mean(axis=0).astype(np.float32), np.empty(Y.shape, np.float32)
     kept = MOST_WEIGHTS // 2 // Y.shape[1] if X.shape[1] * Y.shape[1] > MOST_WEIGHTS else None
     restored = np.argsort(system.order)

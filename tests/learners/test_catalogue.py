@@ -77,8 +77,9 @@ def test_tiny_tables_give_finite_scores(key, rows):
     assert np.isfinite(fit.held_out).all() and np.isfinite(fit.model.predict(X)).all()
 
 
-def test_conjugate_gradients_agree_with_the_exact_fit(monkeypatch):
-    X, Y = bags()
+@pytest.mark.parametrize("columns", [500, 900])
+def test_conjugate_gradients_agree_with_the_exact_fit(columns, monkeypatch):
+    X, Y = bags(columns=columns)
     exact = fit_ridge(X, Y, 1.0)
     monkeypatch.setattr(linear, "EXACT_SIDE", 10)
     near = linear.fit_linear(X, Y, alpha=1.0)
