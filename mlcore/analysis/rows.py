@@ -79,13 +79,13 @@ def text_columns(dataset: Dataset) -> list[str]:
     return [name for name, kind in _layout(dataset).kinds.items() if kind == "text"]
 
 
-def omitted_columns(dataset: Dataset, most_columns: int = SHOWN_COLUMNS) -> int:
-    """How many columns `table` leaves out."""
-    return max(len(_layout(dataset).columns) - most_columns, 0)
+def omitted_columns(dataset: Dataset) -> int:
+    """How many columns `table` leaves out, unless it is asked for all."""
+    return max(len(_layout(dataset).columns) - SHOWN_COLUMNS, 0)
 
 
 def table(
-    dataset: Dataset, rows: Rows, extra: pd.DataFrame | None = None, most_columns: int = SHOWN_COLUMNS
+    dataset: Dataset, rows: Rows, extra: pd.DataFrame | None = None, most_columns: int | None = SHOWN_COLUMNS
 ) -> pd.DataFrame:
     """These row positions: each one's name, any `extra` columns, its first text, its labels, and its other cells."""
     rows, layout = np.asarray(rows, np.intp), _layout(dataset)
@@ -205,7 +205,8 @@ def _labels(dataset: Dataset, rows: np.ndarray) -> list[tuple[tuple[str, ...], t
     labels, names = dataset.labels, label_titles(dataset)
 
     def named(cells: sparse.csr_array, row: int) -> tuple[str, ...]:
-        return tuple(names[j] for j in np.sort(cells.indices[cells.indptr[row] : cells.indptr[row + 1]]))
+        start, end = cells.indptr[row : row + 2].tolist()
+        return tuple([names[j] for j in sorted(cells.indices[start:end].tolist())])
 
     return [(named(labels.on, row), named(labels.unknown, row), bool(labels.unlabelled[row])) for row in rows]
 

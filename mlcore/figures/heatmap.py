@@ -11,6 +11,8 @@ from mlcore.figures.style import NEGATIVE, POSITIVE, Chart, figure, name_axis, s
 NUMBERED_SIDE = 14
 MANY_CELLS = 1600
 NAMED_COLUMNS = 44
+# The pixels that a column's name needs, by its slant.
+COLUMN_WIDTHS = {0: 10, -45: 17, -90: 11}
 # The opacity of zero, of a typical cell at the least, and of the strongest. Text stays readable on the last.
 FAINTEST, TYPICAL, STRONGEST = 0.05, 0.3, 0.88
 
@@ -24,11 +26,13 @@ def heatmap(
     clickable: bool = False,
     overlay: Sequence[dict[str, Any]] = (),
     height: int | None = None,
+    floor: float = 0,
     **layout: Any,
 ) -> Chart:
     """Draw `table`, first row at the top. `overlay` traces use `safe(name)` coordinates.
 
-    If `clickable`, a click gives the cell's row, column and value as its customdata.
+    If `clickable`, a click gives the cell's row, column and value as its customdata. Unless `signed`, the colours
+    start at `floor`.
     """
     z = table.to_numpy(np.float32)
     rows, columns = [safe(name) for name in table.index], [safe(name) for name in table.columns]
@@ -46,7 +50,7 @@ def heatmap(
             "y": rows,
             "meta": {"clickable": clickable},
             "colorscale": _colour_scale(float(np.median(filled)) / top if filled.size else 1, signed),
-            "zmin": -top if signed else 0,
+            "zmin": -top if signed else floor,
             "zmax": top,
             "xgap": gap,
             "ygap": gap,
@@ -75,7 +79,7 @@ def heatmap(
     }
     # On a narrower screen the chart scrolls sideways, where its names and numbers would overprint.
     beside = 6 * max(map(len, axes["yaxis"]["ticktext"]), default=0) + (30 if numbered else 90)
-    meta = {"least_width": int(beside + max(cell_width, 10) * len(axes["xaxis"]["ticktext"]))}
+    meta = {"least_width": int(beside + max(cell_width, COLUMN_WIDTHS[slant]) * len(axes["xaxis"]["ticktext"]))}
     return Chart(figure(traces, height, **(axes | {"meta": meta} | layout)), alt, table)
 
 

@@ -2,14 +2,18 @@
 
 import html
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from mlcore.figures.names import SHOWN_CHARACTERS, abbreviations
+
+# A Plotly figure as plain dictionaries, lists and arrays: its "data" and its "layout".
+Drawing: TypeAlias = dict[str, Any]
 
 BLUE, ORANGE, GREEN, PURPLE, RED, TEAL = "#3b82d6", "#e8862e", "#2fa37c", "#9468cf", "#d9534f", "#2aa7b8"
 GOLD, PINK, GREY = "#c9a227", "#d670ad", "#8a919c"
@@ -49,11 +53,27 @@ MISTAKE = Look("mistake", RED, "✕", "x")
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure, what it shows in words, and its numbers."""
+    """A figure, what it shows in words, and its numbers.
 
-    figure: go.Figure
+    A page sends `drawing` as it is, since a Plotly object copies everything in it twice over.
+    """
+
+    drawing: Drawing
     alt: str
     table: pd.DataFrame
+
+    @cached_property
+    def figure(self) -> go.Figure:
+        """The drawing as a Plotly object, for a report or a notebook."""
+        return go.Figure(self.drawing, _validate=False)
+
+    @property
+    def height(self) -> int:
+        return int(self.drawing["layout"]["height"])
+
+    def with_layout(self, **changes: Any) -> "Chart":
+        """The chart with these settings merged into its layout."""
+        return replace(self, drawing=_merged(self.drawing, {"layout": changes}))
 
 
 def safe(name: Any) -> str:
@@ -94,8 +114,8 @@ def name_axis(
     }
 
 
-def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure:
-    """A figure in the house style. Traces are dictionaries with a "type"; they skip Plotly's slow validation."""
+def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> Drawing:
+    """A figure in the house style. Traces are dictionaries with a "type"."""
     house = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
@@ -108,12 +128,17 @@ def figure(traces: Sequence[Any], height: int = 380, **layout: Any) -> go.Figure
         # Streamlit's default template holds placeholder colours that mean nothing in a report or a notebook.
         "template": {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}},
     }
-    return go.Figure({"data": list(traces), "layout": house | layout}, _validate=False)
+    return {"data": list(traces), "layout": house | layout}
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     """A numeric axis. `title` is the product's own text, or already `safe`."""
     return {"title": {"text": title}, "automargin": True, "zeroline": False, **settings}
+
+
+def _merged(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    nested = {name for name in changes if isinstance(changes[name], dict) and isinstance(settings.get(name), dict)}
+    return settings | changes | {name: _merged(settings[name], changes[name]) for name in nested}
 
 
 _AXIS = {"automargin": True, "ticks": "", "ticklabelstandoff": 4, "gridcolor": FAINT, "zerolinecolor": FAINT}

@@ -1,5 +1,6 @@
 """Charts and tables on a page, each with its alt text and its numbers to download."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import pandas as pd
@@ -16,9 +17,7 @@ def show(chart: Chart, key: str, on_click: plot.OnClick | None = None, on_label:
     `on_click` gets the clicked point of a trace that has customdata: its "customdata", "point_index" and
     "curve_number". `on_label` gets a clicked axis label; without it, a label that names one point clicks that point.
     """
-    with st.container(gap=None):
-        plot.draw(chart, key, on_click, on_label)
-        download(chart.table, key)
+    plot.draw(chart, key, on_click, on_label)
 
 
 def custom_data(point: dict[str, Any]) -> list[Any]:
@@ -36,11 +35,14 @@ def table(frame: pd.DataFrame, key: str, **settings: Any) -> None:
         download(frame, key)
 
 
-def download(frame: pd.DataFrame, key: str, width: Literal["stretch", "content"] = "stretch") -> None:
+def download(
+    frame: pd.DataFrame | Callable[[], pd.DataFrame], key: str, width: Literal["stretch", "content"] = "stretch"
+) -> None:
+    """A button for a table as CSV. A function is called only when it is pressed."""
     with st.container(horizontal_alignment="right", width=width):
         st.download_button(
             ":small[Table]",
-            lambda: csv_bytes(frame),
+            lambda: csv_bytes(frame() if callable(frame) else frame),
             f"{key}.csv",
             "text/csv",
             key=f"table:{key}",

@@ -112,9 +112,15 @@ function namedPoint(plot, { axis, position }) {
   return found.length === 1 ? found[0] : null;
 }
 
+function save(csv, download) {
+  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 function mount(host) {
   const [frame, plot] = [host.querySelector(".lw-frame"), host.querySelector(".lw-plot")];
-  const [reset, enlarge, image] = host.querySelectorAll("button");
+  const [reset, enlarge, image, table] = host.querySelectorAll("button");
   const view = { clicks: [] };
 
   view.draw = () => {
@@ -187,6 +193,10 @@ function mount(host) {
     const { width, height } = plot.layout;
     view.Plotly.downloadImage(figure, { format: "png", filename: view.name, width, height, scale: 2 });
   };
+  table.onclick = () => {
+    view.tableRequest = Date.now();
+    view.trigger("table", view.tableRequest);
+  };
   const resizes = new ResizeObserver(() => view.draw());
   resizes.observe(frame);
   view.close = () => {
@@ -196,13 +206,17 @@ function mount(host) {
   return Object.assign(view, { frame });
 }
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const host = parentElement.querySelector(".lw-chart");
   const view = (host.view ??= mount(host));
   const text = new TextDecoder().decode(data);
   const line = text.indexOf("\n");
-  const { alt, name, height, counted, wants, plotly } = JSON.parse(text.slice(0, line));
-  Object.assign(view, { figure: text.slice(line + 1), name, wants, send: setStateValue });
+  const { alt, name, height, counted, wants, plotly, table } = JSON.parse(text.slice(0, line));
+  Object.assign(view, { figure: text.slice(line + 1), name, wants, send: setStateValue, trigger: setTriggerValue });
+  if (table && table.request === view.tableRequest) {
+    view.tableRequest = null;
+    save(table.csv, `${name}.csv`);
+  }
   view.count = Math.max(view.count ?? 0, counted);
   view.clicks = view.clicks.filter(({ count }) => count > counted);
   view.frame.ariaLabel = alt;

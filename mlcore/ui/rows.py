@@ -12,13 +12,16 @@ from mlcore.analysis import rows as known
 from mlcore.analysis.neighbours import neighbours
 from mlcore.data.dataset import Dataset, Features
 from mlcore.figures.style import GOLD, ON, UNKNOWN, tint
+from mlcore.runtime.cache import memo
 from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, jobs, text
 from mlcore.ui.reveal import revealing
 
 SHOWN_CHARACTERS = 4000
+SHOWN_ROWS = 200
 _FAINT = "opacity:.72;font-size:.875rem"
 _ROW_HEIGHT, _MOST_ROWS_IN_VIEW = 33, 10
+_first_rows = memo(known.table)
 
 
 def show(
@@ -123,7 +126,7 @@ def _table(
     height: int | None,
     **selecting: Any,
 ) -> None:
-    table = known.table(dataset, rows, extra)
+    table = _first_rows(dataset, rows[:SHOWN_ROWS], None if extra is None else extra.iloc[:SHOWN_ROWS])
     widths = {column: {"width": 340} for column in (*known.text_columns(dataset)[:1], known.NOT_ZERO)}
     longest = max(map(len, table["Labels"].astype(str)), default=0)
     widths["Labels"] = {"width": int(np.clip(7 * longest + 20, 80, 320))}
@@ -141,9 +144,11 @@ def _table(
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             notes = ["Click a row to see it whole."] if selecting and len(rows) else []
-            if dataset.labels.unknown[rows].nnz:
+            if len(rows) > len(table):
+                notes.append(f"The first {len(table)} of {len(rows):,} rows; the download has all.")
+            if np.diff(dataset.labels.unknown.indptr)[rows[:SHOWN_ROWS]].any():
                 notes.append("A label with a ? is unknown.")
             if omitted := known.omitted_columns(dataset):
-                notes.append(f"{counted(omitted, 'more column')} not shown.")
+                notes.append(f"{counted(omitted, 'more column')} only in the download.")
             text.caption(" ".join(notes))
-            charts.download(table, file, width="content")
+            charts.download(lambda: known.table(dataset, rows, extra, most_columns=None), file, "content")

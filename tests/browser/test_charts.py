@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -55,6 +56,10 @@ def test_no_quick_click_is_lost_and_zoom_outlasts_new_data(open_charts):
     with page.expect_download() as download:
         page.get_by_role("button", name="Image").last.click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    for _ in range(2):
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Table").last.click()
+        assert pd.read_csv(download.value.path())["<0>"].tolist() == pytest.approx(driver.plot(page, "lines")[0]["y"])
 
 
 def test_a_tap_clicks_on_a_dark_phone(open_charts):

@@ -13,9 +13,6 @@ from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, jobs, rows, state, text, widgets
 from mlcore.ui.reveal import revealing
 
-SHOWN_ROWS = 200
-ROWS_BESIDE_CHART = 50
-
 
 def labels() -> None:
     """A click on a label's bar lists its rows beside the chart."""
@@ -47,7 +44,7 @@ def labels() -> None:
             if len(found.names) > NAMED_LABELS:
                 charts.show(tail_chart(found), "all-labels")
         else:
-            _list_rows(label, ROWS_BESIDE_CHART, "rows-of-label")
+            _list_rows(label, "rows-of-label")
             st.button("Back to all labels", on_click=state.change, args=("label", None), type="tertiary")
 
 
@@ -59,13 +56,12 @@ def browse() -> None:
     st.selectbox(
         "Only rows with the label", list(titles), None, titles.__getitem__, placeholder="Any label", width=380, **chosen
     )
-    _list_rows(label, SHOWN_ROWS, "rows")
+    _list_rows(label, "rows")
 
 
-def _list_rows(label: str | None, most: int, key: str) -> None:
+def _list_rows(label: str | None, key: str) -> None:
     dataset = state.dataset()
     found = rows_with(dataset, label)
-    count = counted(len(found), "row") if len(found) <= most else f"The first {most} of {len(found):,} rows"
     having = "" if label is None else f" with “{label_titles(dataset)[dataset.labels.names.index(label)]}”"
-    text.caption(f"{count}{having}.")
-    rows.show(dataset, found[:most], key)
+    text.caption(f"{counted(len(found), 'row')}{having}.")
+    rows.show(dataset, found, key)
