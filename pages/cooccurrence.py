@@ -12,6 +12,7 @@ from mlcore.figures.chains.pairs import matrix_chart, sets_chart
 from mlcore.figures.network import network
 from mlcore.ui import charts, jobs, page, rows, state, text, widgets
 from mlcore.ui.chains import controls
+from mlcore.ui.reveal import revealing
 
 VIEW = "chains.cooccurrence"
 NAMES_THAT_FIT = 40
@@ -41,9 +42,9 @@ matrix = jobs.compute(
 if matrix is None:
     st.stop()
 text.finding(findings.strongest_pair(matrix))
-picture, side = st.columns([2.3, 1], gap="medium")
+picture, side = controls.wrapping_columns("matrix", (2.4, 1), (620 if shown > 24 else 400, 250))
 
-with side:
+with side, revealing((state.analysis().label, view.partner), "pair"):
     label = widgets.choose("First label", "label", dataset.labels.names, matrix.strongest[0])
     others = [name for name in dataset.labels.names if name != label]
     partner = widgets.choose("Second label", f"{VIEW}.partner", others, pairs.best_partner(matrix, label))

@@ -111,7 +111,6 @@ def test_a_move_is_seen_before_it_is_made_and_escape_cancels_it(page):
         assert score(page) == promised[0 if cancelled else 2]
     assert score(page) != first
 
-    page.keyboard.press("Escape")
     page.get_by_role("button", name="Best moves").click()
     best = page.locator("ol [name=best]:visible").first
     promised = best.inner_text().split()[-1]

@@ -7,7 +7,6 @@ import pandas as pd
 
 from mlcore.analysis.chains.findings import propagation as findings
 from mlcore.analysis.chains.propagation import Propagation, Trace
-from mlcore.figures.basic import MOST_ROWS, rows_height
 from mlcore.figures.style import (
     BLUE,
     GREEN,
@@ -26,6 +25,8 @@ from mlcore.figures.style import (
 
 FED = {"predicted": "Fed predicted labels", "true": "Fed true labels"}
 LINK_HEIGHT = 22
+# Above the axis, which is at the top so that it shows before a long chain is scrolled.
+_LEGEND = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
 
 
 def propagation_chart(result: Propagation) -> Chart:
@@ -46,22 +47,19 @@ def propagation_chart(result: Propagation) -> Chart:
         marker = {
             "color": colour,
             "symbol": symbol,
-            "size": 9 if len(f1) <= MOST_ROWS else 5,
+            "size": 9,
             "line": {"width": 1.5, "color": colour},
         }
         points = {"x": f1[title].to_numpy(), "y": names, "hovertemplate": "%{y}: %{x:.3f}"}
         traces.append({"type": "scatter", "mode": "markers", "name": title, "marker": marker, **points})
     drawn = figure(
-        traces, rows_height(len(f1)) + 20, xaxis=axis("F1 of the link"), yaxis=_links_axis(f1.index, MOST_ROWS)
+        traces, _height(len(f1)), xaxis=axis("F1 of the link", side="top", range=[-0.04, 1.04], fixedrange=True), legend=_LEGEND, yaxis=_links_axis(f1.index), margin={"l": 10, "r": 10, "t": 75, "b": 10}
     )
     return Chart(drawn, f"F1 of each link. {findings.cost(result)}", f1.rename_axis("Link"))
 
 
 def trace_chart(trace: Trace) -> Chart:
-    """A bar per link against its threshold, with its answer. A click gives the label as customdata.
-
-    Every link has a line of its own however long the chain, so that no answer is lost.
-    """
+    """A bar per link against its threshold, with its answer. A click gives the label as customdata."""
     before, after, labels = trace.before, trace.after, trace.truth.index
     names, every = [safe(name) for name in labels], pd.concat([before.scores, after.scores, trace.thresholds])
     low, high = min(every.min(), 0), max(every.max(), 1)
@@ -83,13 +81,15 @@ def trace_chart(trace: Trace) -> Chart:
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2", "showlegend": False})
     drawn = figure(
         traces,
-        LINK_HEIGHT * len(labels) + 110,
-        xaxis=axis("The link's score", range=[low - 0.02, high + 0.02], tickvals=[0, 0.5, 1], fixedrange=True),
-        yaxis=_links_axis(labels, len(labels)),
+        _height(len(labels)),
+        xaxis=axis("The link's score", range=[low - 0.02, high + 0.02], tickvals=[0, 0.5, 1], side="top", fixedrange=True),
+        legend=_LEGEND,
+        meta={"least_width": 400},
+        yaxis=_links_axis(labels),
         yaxis2=answers | {"ticktext": _answers(trace), "fixedrange": True},
         hovermode="y",
         showlegend=True,
-        margin={"l": 10, "r": 125, "t": 30, "b": 10},
+        margin={"l": 10, "r": 125, "t": 75, "b": 10},
     )
     columns = {
         "Truth": trace.truth,
@@ -125,5 +125,10 @@ def _strokes(title: str, values: pd.Series, names: list[str], colour: str, size:
     return {"type": "scatter", "mode": "markers", "name": title, "marker": marker, **points}
 
 
-def _links_axis(names: Any, most: int) -> dict[str, Any]:
-    return name_axis(names, most, 20, range=[len(names) - 0.5, -0.5], fixedrange=True)
+def _height(links: int) -> int:
+    """Every link has a line of its own however long the chain, so that no name or answer is lost."""
+    return LINK_HEIGHT * links + 100
+
+
+def _links_axis(names: Any) -> dict[str, Any]:
+    return name_axis(names, len(names), 24, range=[len(names) - 0.5, -0.5], fixedrange=True)

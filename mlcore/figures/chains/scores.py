@@ -139,7 +139,7 @@ def goals_chart(found: dict[Goal, GoalResult]) -> Chart:
     for goal, result in found.items():
         gap = result.difference
         gains[FLAT_METRICS[goal].title] = gap if gap.higher_is_better else Difference(-gap.mean, -gap.high, -gap.low)
-    chart = intervals(_bounds(gains), "Your chain's gain on no chain", findings.goals(found))
+    chart = intervals(_bounds(gains), "Your order's gain on having no chain", findings.goals(found))
     scores = {
         YOURS.title: [each.chain for each in found.values()],
         BR.title: [each.no_chain for each in found.values()],

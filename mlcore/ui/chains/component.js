@@ -1,5 +1,7 @@
 const RESEND_MS = 2000;
 const PIXELS_PER_CHARACTER = 6.7;
+const SMALL_PIXELS_PER_CHARACTER = 6;
+const READABLE_CHARACTERS = 20;
 
 // Streamlit merges triggers that come quickly and drops those sent while disconnected. So every message that Python has
 // not counted is sent with each new one, and again after a while.
@@ -30,10 +32,13 @@ class Outbox {
   }
 }
 
-// The longest form of the names that fits this many pixels.
-function fitting(shortened, pixels) {
+// The longest form of the names that fits this many pixels. Where one line would hold too little, they get two small ones.
+function fitting(root, shortened, pixels) {
   const lengths = Object.keys(shortened).map(Number);
-  return shortened[lengths.findLast((length) => length * PIXELS_PER_CHARACTER <= pixels) ?? lengths[0]];
+  const tight = pixels / PIXELS_PER_CHARACTER < Math.min(lengths.at(-1), READABLE_CHARACTERS);
+  const room = tight ? (2 * pixels) / SMALL_PIXELS_PER_CHARACTER : pixels / PIXELS_PER_CHARACTER;
+  root.classList.toggle("tight", tight);
+  return shortened[lengths.findLast((length) => length <= room) ?? lengths[0]];
 }
 
 // Streamlit calls a component's function after every run. The view is made once, and then told the new data.

@@ -9,7 +9,7 @@ import streamlit as st
 from mlcore.figures.names import abbreviations
 
 Message = dict[str, Any]
-NAME_LENGTHS = (12, 16, 20, 24, 32, 44)
+NAME_LENGTHS = (16, 20, 24, 28, 34, 44)
 
 
 def declare(name: str) -> Callable[[str, dict[str, Any], Callable[[Message], None]], None]:

@@ -1,6 +1,7 @@
 """Controls and small displays that the chain pages share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -33,7 +34,15 @@ def names_in_full() -> None:
     with words:
         text.caption(NAMES_IN_FULL)
     with link:
-        lesson_link("orders", "Lesson: by hand")
+        lesson_link("orders", "Lesson on orders")
+
+
+def wrapping_columns(key: str, weights: Sequence[float], least_widths: Sequence[int]) -> Sequence[Any]:
+    """Columns that go below one another where they would be narrower than these many pixels."""
+    row = f'.st-key-{key} > div > [data-testid="stHorizontalBlock"]'
+    rules = (f"{row} > :nth-child({k}) {{min-width: min({width}px, 100%)}}" for k, width in enumerate(least_widths, 1))
+    st.html(f"<style>@media (min-width: 641px) {{{' '.join(rules)}}}</style>")
+    return st.container(key=key).columns(weights, gap="medium")
 
 
 def score_tiles(scores: Mapping[str, float | None], metric: str) -> None:

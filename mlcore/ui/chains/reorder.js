@@ -23,7 +23,11 @@ class OrderList {
     this.list.onkeydown = (event) => this.press(event);
     this.landings.onclick = ({ target }) =>
       this.move(this.chosen, [...this.landings.children].indexOf(target.closest(".landing")));
-    for (const kind of ["undo", "reverse", "survey"]) this.find(`[name=${kind}]`).onclick = () => outbox.send({ kind });
+    for (const kind of ["undo", "reverse"]) this.find(`[name=${kind}]`).onclick = () => outbox.send({ kind });
+    this.find("[name=survey]").onclick = () => {
+      this.choose(null); // the best moves are marked where the chosen label's scores would stand
+      outbox.send({ kind: "survey" });
+    };
     const search = this.find("[name=find]");
     search.oninput = () => this.search(search.value, 0);
     search.onkeydown = ({ key }) => key === "Enter" && this.search(search.value, this.place(this.chosen) + 1);
@@ -75,7 +79,7 @@ class OrderList {
   }
 
   writeNames() {
-    const short = fitting(this.data.shortened, this.list.clientWidth - 52);
+    const short = fitting(this.list, this.data.shortened, this.list.clientWidth - 52);
     this.data.labels.forEach((name, k) => {
       const cell = this.rows.get(name)?.querySelector(".name");
       if (cell && cell.textContent !== short[k]) cell.textContent = short[k];
@@ -109,8 +113,8 @@ class OrderList {
     const { data, chosen } = this;
     const others = (names) => JSON.stringify(names.filter((name) => name !== chosen));
     const found = others(this.order) === others(data.names) ? new Map(data.landings).get(chosen) : undefined;
-    const previewed = chosen !== null && data.notes.landings;
-    this.find(".note").textContent = !previewed ? data.notes.idle : found ? data.notes.landings : data.notes.scoring;
+    const previewed = chosen !== null && data.previews;
+    this.find(".note").textContent = previewed ? (found?.note ?? "Scoring this label at every place…") : data.note;
     this.landings.hidden = !previewed;
     if (found !== this.drawn) this.landings.replaceChildren(...(found ? this.makeLandings(found) : []));
     this.drawn = found;
@@ -135,7 +139,7 @@ class OrderList {
     if (name === this.chosen) return;
     this.chosen = name;
     clearTimeout(this.picking);
-    if (this.data.notes.landings) this.picking = setTimeout(() => this.outbox.send({ kind: "pick", label: name }), wait);
+    if (this.data.previews) this.picking = setTimeout(() => this.outbox.send({ kind: "pick", label: name }), wait);
     this.draw();
   }
 

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from mlcore.analysis.chains import editing, moves
-from mlcore.analysis.chains.findings.scores import decimals
+from mlcore.analysis.chains.findings.scores import decimals, metric_phrase
 from mlcore.analysis.chains.settings import Names
 from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.problem import Problem
@@ -41,7 +41,6 @@ def reorder(problem: Problem, setup: Setup, order: Names, trained: bool) -> None
     if asked and trained and setup.fast:
         arguments = (problem, setup, state.analysis().chains.rule, order, asked)
         found = jobs.compute("Scoring the moves", moves.landings, *arguments, patience=0.3)
-    digits = decimals(setup.goal)
     best = moves.best_moves(found) if found and survey else None
     data = {
         "names": order,
@@ -49,29 +48,29 @@ def reorder(problem: Problem, setup: Setup, order: Names, trained: bool) -> None
         "shortened": component.shortened(labels),
         "undo": state.last_change(),
         "survey": survey,
-        "notes": _notes(setup, best),
-        "landings": [(label, _drawn(each, digits)) for label, each in (found or {}).items()],
+        "previews": setup.fast,
+        "note": _note(setup, best),
+        "landings": [(label, _drawn(each, setup)) for label, each in (found or {}).items()],
         "bestMoves": list((best or {}).items()),
     }
     with place:
         _draw("reorder", data, received)
 
 
-def _drawn(landings: moves.Landings, digits: int) -> dict[str, Any]:
-    scores = [f"{score:.{digits}f}" for score in landings.scores]
+def _drawn(landings: moves.Landings, setup: Setup) -> dict[str, Any]:
+    scores = [f"{score:.{decimals(setup.goal)}f}" for score in landings.scores]
     gains, noise = (values.round(6).tolist() for values in (landings.gains, landings.noise))
-    return {"scores": scores, "gains": gains, "noise": noise, "best": landings.best}
+    best = f"★ Best: {', '.join(str(place + 1) for place in landings.best)}." if landings.best else "No move gains."
+    note = f"The {metric_phrase(setup.goal)} with this label at each place. Grey is what noise alone gives. {best}"
+    return {"scores": scores, "gains": gains, "noise": noise, "best": landings.best, "note": note}
 
 
-def _notes(setup: Setup, best: dict[str, int] | None) -> dict[str, str]:
-    """What stands above the list: with no label chosen, while its moves are scored, and once they are drawn."""
+def _note(setup: Setup, best: dict[str, int] | None) -> str:
+    """What stands above the list while no label is chosen."""
     if not setup.fast:
-        return {"idle": f"{_HOW} This learner refits for each order, so a move is scored only once it is made."}
+        return f"{_HOW} This learner refits, so a move is scored once it is made."
     if best is None:
-        idle = f"{_HOW} Its score at every place appears beside the list."
-    elif best:
-        idle = "★ The best single moves: click one to make it. They are the best of many tries, so part is luck."
-    else:
-        idle = "No single move improves this order."
-    landings = f"{setup.metric.title} with this label at each place. Grey: noise alone (95%). ★ marks the best gains."
-    return {"idle": idle, "scoring": "Scoring this label at every place…", "landings": landings}
+        return f"{_HOW} Its score at every place then appears."
+    if best:
+        return "★ The best single moves: click one to make it. They are the best of many tries, so part is luck."
+    return "No single move improves this order."

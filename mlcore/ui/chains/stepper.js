@@ -38,6 +38,7 @@ class Stepper {
     svg.setAttribute("viewBox", `0 0 100 ${labels.length * ROW}`);
     this.paths = labels.map(() => document.createElementNS(svg.namespaceURI, "path"));
     svg.replaceChildren(...this.paths);
+    for (const kind of ["finding", "settling"]) this.find(`.${kind}`).replaceChildren();
     this.columns = {};
     for (const method of ["gcc", "ncc"]) {
       const buttons = labels.map((title) => Object.assign(this.labelTemplate.cloneNode(true), { title, method }));
@@ -49,7 +50,7 @@ class Stepper {
   }
 
   writeNames() {
-    const short = fitting(this.data.shortened, this.find(".gcc").clientWidth - 42);
+    const short = fitting(this.board, this.data.shortened, this.find(".gcc").clientWidth - 42);
     for (const { buttons } of Object.values(this.columns))
       buttons.forEach((button, label) => write(button.lastChild, short[label]));
   }
@@ -82,8 +83,14 @@ class Stepper {
     this.find("[name=more]").disabled = n === data.most;
     write(this.find("[name=play]"), this.playing ? "Stop" : "Play");
     write(this.find(".heads").lastChild, `NCC, n = ${n}`);
-    write(this.find(".finding"), chains.ncc.finding);
-    write(this.find(".settling"), chains.ncc.settling);
+    for (const kind of ["finding", "settling"]) {
+      const place = this.find(`.${kind}`);
+      Object.entries(data.ncc).forEach(([each, chain], k) => {
+        const sentence = place.children[k] ?? place.appendChild(document.createElement("p"));
+        write(sentence, chain[kind]);
+        sentence.ariaHidden = Number(each) !== n;
+      });
+    }
   }
 
   step(n, next = null) {

@@ -14,7 +14,7 @@ from mlcore.analysis.chains.findings import scores as findings
 from mlcore.analysis.chains.settings import ChainSettings, Names
 from mlcore.analysis.chains.setup import LEARNERS, Setup
 from mlcore.analysis.problem import Problem
-from mlcore.analysis.rows import titles
+from mlcore.analysis.rows import text_columns, titles
 from mlcore.analysis.study import run_study
 from mlcore.chains.scorer import Scores
 from mlcore.data.errors import DataError
@@ -23,11 +23,13 @@ from mlcore.evaluation.metrics import FLAT_METRICS, SECONDS
 from mlcore.figures.chains.orders import positions_chart
 from mlcore.figures.chains.propagation import propagation_chart, trace_chart
 from mlcore.figures.chains.scores import differences_chart, gains_chart, goals_chart, score_table, threshold_chart
+from mlcore.figures.style import Chart
 from mlcore.ui import charts, held_back, jobs, rows, state, text, widgets
-from mlcore.ui.chains import editor
+from mlcore.ui.chains import controls, editor
+from mlcore.ui.plot import OnClick
 
 BEATEN = "Random orders that it beats"
-TRACE_HEIGHT = 620
+CHART_HEIGHT = 600
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class CompareTabs:
             table[BEATEN] = [standing.beats / standing.tried for standing in standings]
         _comparison(found, "", "differences", table)
         gains = comparison.label_gains(self.scores[YOURS], self.scores[rival], self.problem.dataset.labels.names)
-        left, right = st.columns(2, gap="medium")
+        left, right = controls.wrapping_columns("by-label", (1, 1), (380, 380))
         with left:
             text.finding(findings.label_gains(gains, rival))
             if gains.any():
@@ -91,10 +93,10 @@ class CompareTabs:
         result = jobs.compute("Feeding true labels", propagation.propagation, *arguments, keep=self.problem.digest)
         if result is None:
             return
-        left, right = st.columns(2, gap="medium")
+        left, right = controls.wrapping_columns("errors", (1, 1), (400, 400))
         with left:
             text.finding(propagation_findings.cost(result))
-            charts.show(propagation_chart(result), "propagation")
+            _tall_chart(propagation_chart(result), "propagation")
         with right:
             self._trace(result.rows)
 
@@ -113,13 +115,10 @@ class CompareTabs:
 
         arguments = (self.problem, self.setup, order, row, flipped)
         if trace := jobs.compute("Tracing the row", propagation.trace, *arguments, keep=self.problem.digest):
-            chart = trace_chart(trace)
-            with st.container(
-                height=TRACE_HEIGHT if chart.figure.layout.height > TRACE_HEIGHT else "content", border=False
-            ):
-                charts.show(chart, "trace", flip)
+            _tall_chart(trace_chart(trace), "trace", flip)
             text.plain(f"{propagation_findings.trace(trace)} {propagation_findings.last_step(trace)}")
-            rows.card(dataset, row, "traced-row", self.problem.live)
+            with st.expander("The row itself", expanded=bool(text_columns(dataset))):
+                rows.card(dataset, row, "traced-row", self.problem.live)
 
     def search(self) -> None:
         order = self.orders[YOURS]
@@ -164,6 +163,12 @@ class CompareTabs:
                 _comparison(found, f"{LEARNERS[learner]}, on the same folds. ", "second-learner")
         except DataError as error:
             jobs.refusal(error, "second learner")
+
+
+def _tall_chart(chart: Chart, key: str, on_click: OnClick | None = None) -> None:
+    """A chart with a line per link, which scrolls if the chain is long."""
+    with st.container(height=CHART_HEIGHT if chart.figure.layout.height > CHART_HEIGHT else "content", border=False):
+        charts.show(chart, key, on_click)
 
 
 def _comparison(found: Comparison, lead: str, key: str, table: pd.DataFrame | None = None) -> None:

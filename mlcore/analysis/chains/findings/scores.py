@@ -87,11 +87,12 @@ def goals(found: dict[Goal, GoalResult]) -> str:
         for verdict in ("better", "worse")
     )
     if wins and losses:
-        return f"Your chain beats no chain when the goal is {wins}, and loses when it is {losses}."
+        return f"Your order beats having no chain when the goal is {wins}, and loses when it is {losses}."
     if wins:
-        return f"Your chain beats no chain when the goal is {wins}."
-    none = "Under no goal does your chain clearly beat no chain"
-    return f"{none}, and it loses when the goal is {losses}." if losses else f"{none}, or lose to it."
+        return f"Your order beats having no chain when the goal is {wins}."
+    if losses:
+        return f"Your order does not clearly beat having no chain for any goal, and loses when the goal is {losses}."
+    return "Whatever the goal, there is no clear difference between your order and having no chain."
 
 
 def comparison(found: Comparison) -> str:
