@@ -83,7 +83,8 @@ def scores_by_n() -> None:
     elif sweep := jobs.compute("Scoring each n", scoring.n_sweep, problem, setup, rule.measure, patience=0.1):
         text.finding(score_findings.sweep(sweep, random))
         second = "example_f1" if setup.goal == "exact_match" else "exact_match"
-        for column, metric in zip(st.columns(2), (setup.goal, second), strict=True):
+        columns = controls.wrapping_columns("by-n", (1, 1), (400, 400))
+        for column, metric in zip(columns, (setup.goal, second), strict=True):
             with column:
                 charts.show(sweep_chart(sweep, metric, random), f"{metric}-by-n")
         text.caption(score_findings.folds(problem))

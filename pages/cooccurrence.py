@@ -51,7 +51,7 @@ with side, revealing((state.analysis().label, view.partner), "pair"):
     pair = pairs.pair(dataset, label, partner)
     text.plain(findings.one_pair(pair))
     counts = pd.DataFrame(pair.counts, ["First on", "First off"], ["Second on", "Second off"])
-    st.dataframe(counts, alt="Rows with each of the two labels on and off")
+    st.table(counts.style.format("{:,}"))
 
 with picture:
     chart = matrix_chart(matrix, [*pairs.commonest(dataset, shown), label, partner], (label, partner))

@@ -4,6 +4,7 @@ import pytest
 
 from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
+from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.export.saved import open_files
 from mlcore.ui.session import Session
 from tests.pages.harness import charts, open_page, settle, words
@@ -71,3 +72,12 @@ def test_too_many_rows_for_the_svm_offers_a_sample(monkeypatch):
     assert "at most 60 rows" in words(app)
     next(button for button in app.button if button.label == "Use a sample of 60 rows").click()
     assert "on a sample of 60 rows" in words(settle(app))
+
+
+@pytest.mark.parametrize(("learner", "goal"), [("forest", "hamming_loss"), ("logistic", "macro_f1")])
+def test_the_learner_and_the_goal_reach_the_verdicts(learner, goal):
+    session = visit_with(awkward(60, 0.2), ["a", "b", "c"])
+    session.work.analysis = session.work.analysis.replace(goal=goal).changed("chains.scoring.learner", learner)
+    app, title = open_page("compare_orders", session), FLAT_METRICS[goal].title
+    assert [metric.label for metric in app.metric][:2] == [title, "Exact match"]
+    assert f"{title}: " in words(app) and "having no chain" in words(app)

@@ -169,4 +169,7 @@ def candidates_chart(made: Ordering, position: int, measure: str) -> Chart:
     scores = candidates(made, position)
     colours = [BLUE] + [tint(GREY, 0.55)] * (len(scores) - 1)
     alt = f"Candidates' scores. {findings.why_next(made, position)}"
-    return bars(scores, findings.score_title(made, position, measure), alt, colours)
+    chart = bars(scores, findings.score_title(made, position, measure), alt, colours)
+    # It stands in a narrow column.
+    chart.figure.layout.yaxis.ticktext, chart.figure.layout.margin.r = short_names(scores.index, 20), 30
+    return chart

@@ -53,7 +53,12 @@ def propagation_chart(result: Propagation) -> Chart:
         points = {"x": f1[title].to_numpy(), "y": names, "hovertemplate": "%{y}: %{x:.3f}"}
         traces.append({"type": "scatter", "mode": "markers", "name": title, "marker": marker, **points})
     drawn = figure(
-        traces, _height(len(f1)), xaxis=axis("F1 of the link", side="top", range=[-0.04, 1.04], fixedrange=True), legend=_LEGEND, yaxis=_links_axis(f1.index), margin={"l": 10, "r": 10, "t": 75, "b": 10}
+        traces,
+        _height(len(f1)),
+        xaxis=axis("F1 of the link", side="top", range=[-0.04, 1.04], fixedrange=True),
+        legend=_LEGEND,
+        yaxis=_links_axis(f1.index),
+        margin={"l": 10, "r": 10, "t": 75, "b": 10},
     )
     return Chart(drawn, f"F1 of each link. {findings.cost(result)}", f1.rename_axis("Link"))
 
@@ -82,7 +87,9 @@ def trace_chart(trace: Trace) -> Chart:
     drawn = figure(
         traces,
         _height(len(labels)),
-        xaxis=axis("The link's score", range=[low - 0.02, high + 0.02], tickvals=[0, 0.5, 1], side="top", fixedrange=True),
+        xaxis=axis(
+            "The link's score", range=[low - 0.02, high + 0.02], tickvals=[0, 0.5, 1], side="top", fixedrange=True
+        ),
         legend=_LEGEND,
         meta={"least_width": 400},
         yaxis=_links_axis(labels),

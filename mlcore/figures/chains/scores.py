@@ -52,7 +52,8 @@ def sweep_chart(sweep: Sweep, metric: str, random: RandomOrders) -> Chart:
     chart = lines(table, "n", title, alt, list(references), colours, 340, dtick=1)
     # A tight axis would make differences in the third decimal look large.
     low, high = table.min(axis=None), table.max(axis=None)
-    margin = max((min(LEAST_SPAN, high / 4) - (high - low)) / 2, 0.08 * (high - low), 1e-4)
+    least = LEAST_SPAN / 10 if metric == "hamming_loss" else LEAST_SPAN
+    margin = max((least - (high - low)) / 2, 0.08 * (high - low))
     chart.figure.layout.yaxis.range = [low - margin, high + margin]
     return chart
 

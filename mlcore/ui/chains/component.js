@@ -1,6 +1,6 @@
 const RESEND_MS = 2000;
 const PIXELS_PER_CHARACTER = 6.7;
-const SMALL_PIXELS_PER_CHARACTER = 6;
+const SMALL_PIXELS_PER_CHARACTER = 7;
 const READABLE_CHARACTERS = 20;
 
 // Streamlit merges triggers that come quickly and drops those sent while disconnected. So every message that Python has
@@ -32,13 +32,15 @@ class Outbox {
   }
 }
 
-// The longest form of the names that fits this many pixels. Where one line would hold too little, they get two small ones.
+// The longest form of the names that fits this many pixels. Where one line would hold too little, they get two small
+// ones, which may break after punctuation.
 function fitting(root, shortened, pixels) {
   const lengths = Object.keys(shortened).map(Number);
   const tight = pixels / PIXELS_PER_CHARACTER < Math.min(lengths.at(-1), READABLE_CHARACTERS);
   const room = tight ? (2 * pixels) / SMALL_PIXELS_PER_CHARACTER : pixels / PIXELS_PER_CHARACTER;
   root.classList.toggle("tight", tight);
-  return shortened[lengths.findLast((length) => length <= room) ?? lengths[0]];
+  const names = shortened[lengths.findLast((length) => length <= room) ?? lengths[0]];
+  return tight ? names.map((name) => name.replace(/[:_/.…]+/g, "$&\u200b")) : names;
 }
 
 // Streamlit calls a component's function after every run. The view is made once, and then told the new data.
