@@ -14,7 +14,7 @@ def example(page, language):
 def test_the_commands_in_the_manual_run(tmp_path, monkeypatch):
     shutil.copytree(app_folder() / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
-    assert [main(shlex.split(line)[1:]) for line in example("cli.md", "sh").splitlines()] == [0, 0, 0]
+    assert [main(shlex.split(line)[1:]) for line in example("cli.md", "sh").splitlines()] == [0] * 5
     assert (tmp_path / "results" / "labels.csv").is_file()
 
 
