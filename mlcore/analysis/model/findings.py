@@ -1,6 +1,5 @@
 """The sentences of the Model page."""
 
-import numpy as np
 import pandas as pd
 
 from mlcore.analysis.model.labels import FEWEST_FLAGGED, Counts
@@ -158,21 +157,19 @@ def learning_curve(curve: LearningCurve) -> str:
 
 
 def confirmation(found: Confirmation, review: Review) -> str:
-    live = written(review.predictions.scores[review.goal])
+    live, verdict = written(review.predictions.scores[review.goal]), found.over_floor.verdict
+    standing = "no clear gain over" if verdict == "no clear difference" else f"clearly {verdict} than"
     return (
         f"On the {counted(found.rows, 'held-back row')}, {review.model.title} scores {written(found.score.mean)} on "
-        f"{metric_name(review.goal)}{_interval(found.score)}, against {live} out of fold. "
-        f"{found.over_floor.sentence('it', FLOOR) if found.over_floor.verdict != 'no clear difference' else _NO_GAIN}"
+        f"{metric_name(review.goal)}{_interval(found.score)}, against {live} out of fold. That is {standing} {FLOOR}."
     )
-
-
-_NO_GAIN = f"There it is no clear gain over {FLOOR}."
 
 
 def _interval(score: Difference) -> str:
-    return (
-        "" if np.isnan(score.low) else f" (95% interval {written(max(score.low, 0))} to {written(min(score.high, 1))})"
-    )
+    """There is none if all rows score alike, which does not make the score certain."""
+    if not score.low < score.high:
+        return ""
+    return f" (95% interval {written(max(score.low, 0))} to {written(min(score.high, 1))})"
 
 
 def _never_found(found: Review) -> list[str]:

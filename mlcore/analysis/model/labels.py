@@ -91,9 +91,8 @@ def threshold_for_precision(curve: pd.DataFrame, percent: int) -> float | None:
 def usual_threshold(predictions: Predictions, label: int) -> float:
     """The threshold that gives the label to about as many rows as the model's own rule does."""
     chances, given = np.sort(predictions.probabilities[:, label]), int(predictions.on[:, label].sum())
-    if not given:
-        return min(np.floor(float(chances[-1]) * STEPS) + 1, STEPS) / STEPS
-    return float(np.floor(float(chances[-given]) * STEPS) / STEPS)
+    edges = np.r_[0, chances, 1][len(chances) - given :][:2]
+    return round(float(edges.mean()), 3)
 
 
 def worst_rows(predictions: Predictions, label: int, false_alarms: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -47,7 +47,7 @@ def learning_curve(problem: Problem, method: Method, goal: Goal) -> LearningCurv
         found[size] = Predictions(problem, rows, on, on, "")
     scores = {size: each.difference(None, goal) for size, each in found.items()}
     lines = [(score.mean, score.low, score.high) for score in scores.values()]
-    table = pd.DataFrame(lines, pd.Index(list(scores), name="Training rows"), ["Score", "Low", "High"])
+    table = pd.DataFrame(lines, pd.Index(list(scores), name="Training rows"), ["Score", "Low", "High"]).clip(0, 1)
     *_, half, whole = found.values()
     return LearningCurve(goal, len(whole.rows), table, whole.difference(half, goal))
 

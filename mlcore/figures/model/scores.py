@@ -30,6 +30,8 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
             colours.append(BLUE if marks else tint(BLUE, 0.5 if entry.competes else 0.2))
         names.append(name)
     titles, values = [line[0] for line in lines], np.array([line[1].get(goal, 0.0) for line in lines])
+    # A mark makes the text too long to stand after a long bar.
+    inside = np.array(["·" in text for text in texts]) & (values > 0.6 * values.max())
     trace = {
         "type": "bar",
         "orientation": "h",
@@ -37,8 +39,9 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
         "y": [safe(title) for title in titles],
         "marker": {"color": colours},
         "text": texts,
-        "textposition": ["auto" if "·" in text else "outside" for text in texts],
+        "textposition": np.where(inside, "inside", "outside").tolist(),
         "textangle": 0,
+        "constraintext": "none",
         "insidetextfont": {"color": "white"},
         "cliponaxis": False,
         "customdata": names,
