@@ -121,5 +121,4 @@ def worst_rows_chart(chances: pd.Series, title: str) -> Chart:
 def mix_ups_chart(found: MixUps) -> Chart:
     alt = "The number of rows in which the label on the left is missed and the label below is wrongly given."
     chart = heatmap(found.counts, "Rows", alt, number=".0f", clickable=True)
-    chart.figure.update_layout(xaxis_title_text="Wrongly given", yaxis_title_text="Missed")
-    return chart
+    return chart.with_layout(xaxis={"title": {"text": "Wrongly given"}}, yaxis={"title": {"text": "Missed"}})
