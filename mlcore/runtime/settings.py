@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress, count
 from math import inf
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import BaseModel, ConfigDict
 
@@ -34,7 +34,7 @@ class Settings(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with these fields changed. The other fields keep their very objects, however long they are."""
-        copy = self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields})
+        copy = cast(Self, self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields}))
         for name, value in changes.items():
             if self._is_long(name, value):
                 copy._assign_long(name, value)
