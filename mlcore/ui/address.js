@@ -17,14 +17,17 @@ history.pushState = (state, title, url) => {
 };
 
 // Streamlit drops what is done while the connection is down, and does not draw the page again when it returns.
-// So the page takes no input meanwhile, and is then loaded afresh from what the server has stored.
+// So the page takes no input meanwhile, and is then loaded afresh from what the server has stored. Before that,
+// components get the time to send again whatever the server had not counted.
+const RESEND_MS = 3000;
 const app = document.querySelector('[data-testid="stApp"]');
 window.labelweaveWatch ??= new MutationObserver(() => {
+  clearTimeout(window.labelweaveReload);
   if (app.dataset.testConnectionState !== "CONNECTED") {
     document.body.classList.add("lw-offline");
     app.inert = true;
   } else if (document.body.classList.contains("lw-offline")) {
-    location.reload();
+    window.labelweaveReload = setTimeout(() => location.reload(), RESEND_MS);
   }
 });
 window.labelweaveWatch.observe(app, { attributeFilter: ["data-test-connection-state"] });

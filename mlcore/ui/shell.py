@@ -46,7 +46,7 @@ div:has(> .st-key-lw-hidden), .st-key-lw-hidden {display: none}
 .lw-offline [data-testid="stDialog"] {display: none}
 .lw-offline [data-testid="stApp"]::after {position: fixed; inset: 0 0 auto; z-index: 1000000; padding: .6rem;
     text-align: center; font-weight: 600; color: #fff; background: #a34a00;
-    content: "No connection to the server. The page will come back by itself, with every change that it had confirmed."}
+    content: "The connection was lost. The page will come back by itself, with every change that it had confirmed."}
 </style>"""
 
 offline.stop_address_lookups()

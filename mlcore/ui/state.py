@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.data.dataset import Dataset
@@ -103,9 +104,10 @@ def not_stored(cause: str) -> str:
 
 
 def _changed() -> None:
-    # A change made in a fragment does not draw the shell, which would do both of these.
     address.show(session())
-    if cause := session().works.failure():
+    # A fragment's run does not draw the shell, where a failed write is otherwise shown.
+    context, cause = get_script_run_ctx(), session().works.failure()
+    if cause and context and context.fragment_ids_this_run:
         st.toast(not_stored(cause), icon=":material/error:", duration="long")
 
 

@@ -63,6 +63,7 @@ def test_the_last_result_stays_in_its_place_and_is_marked_until_the_next_is_ther
     place = below.bounding_box()
     press(page, "Other seed")
     expect(page.get_by_test_id("stProgress")).to_contain_text("still shows the last result")
+    expect(page.get_by_test_id("stProgress")).to_be_in_viewport()
     expect(finding).to_have_css("opacity", "0.6")
     assert (finding.inner_text(), below.bounding_box()) == ("The result of seed 0.", place)
     expect(finding).to_have_text("The result of seed 1.")

@@ -13,7 +13,7 @@ from tests.browser.driver import go_to, settle, upload, visit
 from tests.browser.relay import relayed
 from tests.export.examples import source
 
-OFFLINE = "No connection to the server"
+OFFLINE = "The connection was lost"
 
 
 @pytest.fixture
@@ -144,5 +144,6 @@ def test_after_a_cut_the_page_and_the_server_agree(browser, server):
         settle(page)
         assert OFFLINE not in banner(page)
         pin(page, "after")
-        assert listed(page) == list(saved(page).chains.pins[0].order) == [b, a, c, d, e]
+        assert listed(page) == list(saved(page).chains.pins[0].order)
+        assert listed(page) in ([b, a, c, d, e], [b, a, c, e, d])  # the unconfirmed move may have been sent again
         page.context.close()
