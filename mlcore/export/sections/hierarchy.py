@@ -65,7 +65,7 @@ def _scores(problem: Problem, settings: HierarchySettings, node: str) -> list[Se
     index = hierarchy_index(problem.dataset)
     compared = comparison.compare(problem, comparison.compared_methods(settings))
     card = comparison.report_card(problem, comparison.methods_of(comparison.SCORED, settings))
-    levels = f"{verdicts.against_fixed_answers(card.scores)} {verdicts.by_level(card.levels)}"
+    levels = f"{verdicts.against_fixed_answers(card.scores, problem)} {verdicts.by_level(card.levels)}"
     by_level = None if card.levels.empty else levels_chart(card.levels, verdicts.level_measure(card.levels), levels)
     result = mistakes.misrouted(card.routes, index, index.inner(node))
     wrong = f"{verdicts.class_found(index, node, mistakes.by_class(card.routes))} {verdicts.misrouted(index, result)}"
@@ -83,6 +83,6 @@ def _confirmed(problem: Problem, analysis: Analysis) -> list[Section]:
     for methods in (comparison.compared_methods(settings), comparison.methods_of(comparison.SCORED, settings)):
         if len(problem.held_back) and was_used(analysis, problem, "hierarchy", methods, settings.groups):
             result = comparison.compare(held, methods)
-            finding = f"{verdicts.against_fixed_answers(result)} {verdicts.scored_on(held)} {uses_in_words(analysis)}"
+            finding = f"{verdicts.against_fixed_answers(result, held)} {uses_in_words(analysis)}"
             return [Section("The hierarchy on the held-back rows", finding, methods_chart(result, finding))]
     return []

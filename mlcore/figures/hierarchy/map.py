@@ -116,8 +116,8 @@ def _box_text(index: HierarchyIndex, node: str, characters: int, span: float, la
     if span < NAMED_SPAN:
         return ""
     if node == index.root:
-        characters = characters // 2 - 2
-    text = _wrapped(_own_name(index, node), characters + 2, min(int(span / LINE_SPAN) or 1, 4))
+        characters = characters // 2
+    text = _wrapped(_own_name(index, node), characters, min(int(span / LINE_SPAN) or 1, 4))
     return f"{text} ▸" if last_column and index.graph.succ[node] else text
 
 

@@ -49,7 +49,7 @@ def _compared(problem: Problem, result: comparison.MethodScores, key: str) -> No
     text.plain(verdicts.comparison_notes(result, problem))
     charts.show(scores.methods_chart(result, finding), key)
     charts.show(scores.differences_chart(result, finding), f"{key}-differences")
-    text.caption(f"{verdicts.scored_on(problem)} Time covers selecting, training and predicting, once.")
+    text.caption(f"{verdicts.scored_on(problem)} Time is that of selecting, training and predicting once.")
 
 
 def _shares(problem: Problem) -> None:

@@ -139,7 +139,7 @@ def scores(problem: Problem, node: str) -> None:
     found = jobs.compute("Cross-validating", comparison.report_card, problem, methods, keep=problem.digest)
     if found is None:
         return
-    text.finding(verdicts.against_fixed_answers(found.scores))
+    text.finding(verdicts.against_fixed_answers(found.scores, problem))
     text.caption(f"{verdicts.FIXED_ANSWERS} {verdicts.scored_on(problem)}")
     text.finding(finding := verdicts.by_level(found.levels))
     if not found.levels.empty:
@@ -155,5 +155,6 @@ def scores(problem: Problem, node: str) -> None:
                 text.caption(f"Shown: the {len(result.table)} with most scored rows, of {count:,} children.")
 
     if confirmed := experiments.confirmed(problem, methods):
-        text.finding(verdicts.against_fixed_answers(confirmed))
-        text.caption(verdicts.scored_on(comparison.on_held_back(problem)))
+        held = comparison.on_held_back(problem)
+        text.finding(verdicts.against_fixed_answers(confirmed, held))
+        text.caption(verdicts.scored_on(held))

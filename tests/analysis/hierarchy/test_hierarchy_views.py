@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from mlcore import HierASFC, load_sample
-from mlcore.analysis.hierarchy import branch, lesson, weights
+from mlcore.analysis import held_back
+from mlcore.analysis.hierarchy import branch, comparison, lesson, weights
 from mlcore.analysis.hierarchy.branch import ranked, separation
 from mlcore.analysis.hierarchy.findings import features, wording
 from mlcore.analysis.hierarchy.index import explored_problem
@@ -125,3 +126,9 @@ def test_the_report_has_a_chart_per_section_and_leads_with_the_chosen_class():
     assert all(section.chart for section in found)
     assert found[1].finding.startswith("“taxi” (22 rows) is marked by") and "Under “car”" in found[2].finding
     assert not any("held-back" in section.title for section in found)
+
+
+def test_the_report_has_the_held_back_score_once_the_user_has_seen_it():
+    ds, methods = planted_dag(240), comparison.methods_of(comparison.SCORED, QUICK.hierarchy)
+    used = held_back.with_use(QUICK, held_back.use_key(QUICK, explored_problem(ds, QUICK), "hierarchy", methods, None))
+    assert sections(ds, used, False)[-1].finding.startswith("On the held-back rows, HierASFC's H-F1 is")

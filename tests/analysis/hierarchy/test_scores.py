@@ -93,7 +93,7 @@ def test_it_says_when_selection_or_alpha_does_not_help(signal):
     for each in (problem, comparison.on_held_back(problem)):
         result = comparison.compare(each, methods)
         assert ("HierASFC is better" in verdicts.against_random(result, each)) == (signal > 0)
-        assert ("HierASFC is better" in verdicts.against_fixed_answers(result)) == (signal > 0)
+        assert ("HierASFC is better" in verdicts.against_fixed_answers(result, each)) == (signal > 0)
         assert "changes nothing here" in verdicts.comparison_notes(result, each)
     assert "150 held-back rows" in verdicts.scored_on(each)
 

@@ -28,11 +28,16 @@ def scored_on(problem: Problem) -> str:
     )
 
 
-def against_fixed_answers(result: MethodScores) -> str:
+def _where(problem: Problem) -> str:
+    return "On the held-back rows, " if problem.published else ""
+
+
+def against_fixed_answers(result: MethodScores, problem: Problem) -> str:
     """H-F1 beside that of the commonest path, and the verdict against the better of the two fixed answers."""
     h_f1 = result.scores["h_f1"]
     rival = max(FIXED, key=h_f1.__getitem__)
-    said = f"HierASFC's H-F1 is {h_f1['hierasfc']:.3f}. Giving every row the commonest path scores {h_f1['path']:.3f}"
+    said = f"{_where(problem)}HierASFC's H-F1 is {h_f1['hierasfc']:.3f}. "
+    said += f"Giving every row the commonest path scores {h_f1['path']:.3f}"
     if rival == "fixed":
         said += f", and the best fixed answer {h_f1['fixed']:.3f}"
     name = "the best fixed answer" if rival == "fixed" else "the commonest path"
@@ -44,8 +49,8 @@ def against_random(result: MethodScores, problem: Problem) -> str:
     # With one split there is one draw, so the verdict is about that draw.
     rival = "one draw of random features" if problem.published else "random features"
     said = (
-        f"H-F1 is {h_f1['hierasfc']:.3f} with HierASFC's features, {h_f1['random']:.3f} with as many drawn at random "
-        f"and {h_f1['path']:.3f} for the commonest path. {gap.sentence('HierASFC', rival)}"
+        f"{_where(problem)}H-F1 is {h_f1['hierasfc']:.3f} with HierASFC's features, {h_f1['random']:.3f} with as many "
+        f"drawn at random and {h_f1['path']:.3f} for the commonest path. {gap.sentence('HierASFC', rival)}"
     )
     if gap.verdict == "no clear difference" and gap.high > CLOSE:
         said += " That leaves open whether selection helps."
