@@ -30,7 +30,7 @@ from mlcore.figures.style import (
 
 SHOWN, AROUND_LINE, SHOWN_MARKS = 22, 2, 6
 NAME, LONG_NAME = 22, 48
-MARKS_HEIGHT, ROW = 250, 20
+MARKS_HEIGHT, ROW = 265, 20
 _FIXED: dict[str, Any] = {"fixedrange": True, "automargin": False}
 
 
@@ -64,14 +64,16 @@ def marks_chart(marks: Marks, index: HierarchyIndex, finding: str) -> Chart:
     drawn = figure(
         traces,
         MARKS_HEIGHT,
-        xaxis=axis("Mean difference, in SDs", zeroline=True, zerolinecolor=GREY, **_FIXED),
+        xaxis=axis(
+            "Mean difference, in SDs<br><sup>Pale bars may be chance</sup>", zeroline=True, zerolinecolor=GREY, **_FIXED
+        ),
         yaxis=axis(
             tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, **_FIXED
         ),
         showlegend=True,
         legend={"x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemclick": False, "orientation": "v"},
         bargap=0.25,
-        margin={"l": _room(ticks), "r": 10, "t": 12 + 19 * len(traces), "b": 46},
+        margin={"l": _room(ticks), "r": 10, "t": 12 + 19 * len(traces), "b": 62},
     )
     columns = {title: table.drop(columns="indicator") for title, table in zip(titles, tables, strict=True)}
     table = pd.concat(columns, axis=1)
@@ -143,8 +145,7 @@ def signed_chart(table: pd.DataFrame, finding: str) -> Chart:
     margin = {"l": left, "r": 20, "t": 10, "b": below}
     height = max(30 * len(table), 140) + below + 10
     chart = heatmap(table, "Weight", finding, signed=True, number=".3f", height=height, margin=margin)
-    chart.figure.layout.update(xaxis={"automargin": False, "tickangle": slant}, yaxis={"automargin": False})
-    return chart
+    return chart.with_layout(xaxis={"automargin": False, "tickangle": slant}, yaxis={"automargin": False})
 
 
 def _room(labels: Iterable[str]) -> int:
@@ -160,8 +161,7 @@ def stability_chart(table: pd.DataFrame, finding: str) -> Chart:
     """How often each kept feature is chosen again. Those that do not stand out from chance are pale."""
     shown = table.iloc[:SHOWN]
     drawn = bars(shown["kept again"], "Resamples in which it is chosen", finding, _by_chance(shown).tolist(), ".0%")
-    drawn.figure.layout.update(xaxis={"range": [0, 1.12]})
-    return Chart(drawn.figure, finding, table)
+    return Chart(drawn.drawing, finding, table).with_layout(xaxis={"range": [0, 1.12]})
 
 
 def shared_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Chart:
@@ -169,13 +169,12 @@ def shared_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Ch
     chance, note = table["by chance"].iloc[0], {"text": "chance", "font": {"color": ORANGE}, "showarrow": False}
     titles = [f"{index.titles[node]} ({relation})" for node, relation in table["relation"].items()]
     chart = _class_bars(table.set_axis(titles), "Kept features in common", finding)
-    chart.figure.layout.update(
+    return chart.with_layout(
         shapes=[_rule({"yref": "paper", "x0": chance, "x1": chance, "y0": 0, "y1": 1})],
         annotations=[note | {"yref": "paper", "x": chance, "y": 1, "yanchor": "bottom"}],
         xaxis={"range": [0, 1.12]},
         margin={"t": 24},
     )
-    return chart
 
 
 def matters_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> Chart:
@@ -186,10 +185,9 @@ def matters_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> C
 def _class_bars(table: pd.DataFrame, title: str, finding: str) -> Chart:
     """Bars of the first column, a share, with room for an ontology's long names."""
     values = table.iloc[:SHOWN, 0]
-    drawn = bars(values, title, finding, number=".0%").figure
+    drawn = bars(values, title, finding, number=".0%").drawing
     ticks = short_names(values.index, LONG_NAME)
-    drawn.layout.update(yaxis={"ticktext": ticks}, meta={"least_width": _room(ticks) + 200})
-    return Chart(drawn, finding, table)
+    return Chart(drawn, finding, table).with_layout(yaxis={"ticktext": ticks}, meta={"least_width": _room(ticks) + 200})
 
 
 def spreads_chart(spreads: pd.DataFrame, finding: str) -> Chart:

@@ -176,8 +176,9 @@ def _layers(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
     last, width = len(layers) - 1, len(layers) + 0.6
     text, sides = [], []
     for x, layer in enumerate(layers):
-        lines = 2 if x == last else min(MOST_PER_LAYER // len(layer) or 1, 3)
-        characters = int((1.2 if x == last else 1) * CHARACTERS_ACROSS / width)
+        characters, lines = int(CHARACTERS_ACROSS / width), int(np.clip(1.2 * MOST_PER_LAYER / len(layer), 1, 3))
+        if x == last:
+            lines = max(lines, 2)
         text += [_wrapped(index.titles[n], characters, lines) for n in names if place[n][0] == x]
         sides += ["middle right" if x == last else "top center"] * len(layer)
     gap = np.where(xy[:, :1] == last, [0.03 * width, 0], [0, -9 / HEIGHT])
@@ -203,7 +204,7 @@ def _layers(index: HierarchyIndex, node: str) -> tuple[list[str], list[dict[str,
                 "hoverinfo": "skip",
             }
         )
-    return names, [points, labels, *links], {"range": [-0.65, width - 0.5]}
+    return names, [points, labels, *links], {"range": [-0.65, width - 0.2]}
 
 
 def _curve(start: tuple[float, float], end: tuple[float, float]) -> np.ndarray:

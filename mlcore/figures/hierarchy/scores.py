@@ -22,24 +22,23 @@ def overview_chart(table: pd.DataFrame, index: HierarchyIndex, finding: str) -> 
     alt = f"Weights of the leading features at the largest classes. {finding}"
     height = int(np.clip(20 * len(table) + 170, 320, 720))
     chart = heatmap(table.rename(index=index.titles), "Relative weight", alt, clickable=True, height=height)
-    chart.figure.layout.update(xaxis={"tickangle": -90})
-    return chart
+    return chart.with_layout(xaxis={"tickangle": -90})
 
 
 def mistakes_chart(table: pd.DataFrame, finding: str) -> Chart:
     chart = heatmap(table, "Rows", f"True children against predicted ones. {finding}", number=".0f")
-    chart.figure.layout.update(xaxis={"title": {"text": "Sent to"}}, yaxis={"title": {"text": "True child"}})
-    return chart
+    return chart.with_layout(xaxis={"title": {"text": "Sent to"}}, yaxis={"title": {"text": "True child"}})
 
 
 def levels_chart(levels: pd.DataFrame, measure: str, finding: str) -> Chart:
     """One measure of HierASFC and of the commonest path at each level. The table has both measures."""
     keys, title = ("hierasfc", "path"), "Accuracy" if measure == "accuracy" else measure
     shown = pd.DataFrame({TITLES[key]: levels[key, measure] for key in keys})
-    drawn = lines(shown, "Level", title, finding, colours=COLOURS, height=280, dtick=1).figure
-    drawn.layout.update(yaxis={"range": [-0.03, 1.05]})
+    drawn = lines(shown, "Level", title, finding, colours=COLOURS, height=280, dtick=1)
     table = {f"{TITLES[key]}: {each}": levels[key, each] for key in keys for each in ("accuracy", "F1")}
-    return Chart(drawn, finding, pd.DataFrame({"rows": levels["hierasfc", "rows"], **table}))
+    return Chart(drawn.drawing, finding, pd.DataFrame({"rows": levels["hierasfc", "rows"], **table})).with_layout(
+        yaxis={"range": [-0.03, 1.05]}
+    )
 
 
 def differences_chart(result: MethodScores, finding: str) -> Chart:
@@ -91,13 +90,11 @@ def share_chart(table: pd.DataFrame, metric: str, finding: str) -> Chart:
 
 def grid_chart(scores: pd.DataFrame, metric: str, relative: bool, finding: str) -> Chart:
     table = scores[metric].unstack().rename(index="{:g}".format, columns="{:g}".format)
-    chart = heatmap(table, HIERARCHICAL_METRICS[metric].title, finding, number=".3f")
-    # Shading from zero would hide the differences; a floor on the range keeps noise from looking like one.
-    high = float(table.max(axis=None))
-    chart.figure.data[0].update(zmin=min(float(table.min(axis=None)), 0.97 * high), zmax=high)
+    # Shading from zero would hide the differences; a least range keeps noise from looking like one.
+    floor = min(float(table.min(axis=None)), 0.97 * float(table.max(axis=None)))
+    chart = heatmap(table, HIERARCHICAL_METRICS[metric].title, finding, number=".3f", floor=floor)
     lam = "λ, as a share of the largest" if relative else "λ"
-    chart.figure.layout.update(xaxis={"title": {"text": "α"}}, yaxis={"title": {"text": lam}})
-    return chart
+    return chart.with_layout(xaxis={"title": {"text": "α"}}, yaxis={"title": {"text": lam}})
 
 
 def convergence_chart(result: Convergence, finding: str) -> Chart:

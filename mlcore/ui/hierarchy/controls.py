@@ -59,7 +59,7 @@ def _search(index: HierarchyIndex) -> Matches:
 
     bound = widgets.bound("hierarchy.query", store=go_to_best)
     hint = "Name, synonym or id" if index.aliases else "Name, then Enter"
-    return index.search(st.text_input("Find a class", max_chars=200, placeholder=hint, width=230, **bound))
+    return index.search(st.text_input("Find a class", placeholder=hint, width=230, **bound))
 
 
 def _class_picker(index: HierarchyIndex, matches: Matches | None) -> str:
