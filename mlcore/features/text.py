@@ -19,7 +19,7 @@ MOST_WHOLE_WORDS = 2000
 MOST_WORK_FOR_GRAMS, MOST_WORK_FOR_PAIRS, LEAST_LABELS = 4e8, 5e9, 150
 MOST_ROWS_FOR_RARE_WORDS = 20_000
 # The lengths of a row's words, pairs and n-grams. Their squares sum to 1.
-LENGTHS = np.sqrt(np.float32([0.35, 0.25, 0.4]))
+LENGTHS = np.sqrt(np.array([0.35, 0.25, 0.4], np.float32))
 # A name or a short title is often all new words, and no less usual for it.
 FAMILIAR_SHARE, FEWEST_TO_JUDGE = 0.25, 4
 
@@ -107,7 +107,9 @@ class TfIdf(_Vocabulary):
 
         counts = [every_word[:, kept], every_pair[:, repeated], every_word @ spelling[:, shared]]
         idf = 1 + np.log((1 + tokens.n_rows) / (1 + np.concatenate([_rows_with(each) for each in counts])))
-        part = cls(str(cells.name), words, pairs[repeated], tuple(grams[example[shared]].tolist()), np.float32(idf))
+        part = cls(
+            str(cells.name), words, pairs[repeated], tuple(grams[example[shared]].tolist()), idf.astype(np.float32)
+        )
         return [(part, part._weighted(counts))]
 
     @property

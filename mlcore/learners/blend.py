@@ -22,7 +22,8 @@ class BlendModel:
     weights: tuple[float, ...]
 
     def predict(self, X: Any) -> np.ndarray:
-        return sum(weight * model.predict(X) for weight, model in zip(self.weights, track(self.models), strict=True))
+        weighted = zip(self.weights, track(self.models), strict=True)
+        return np.asarray(sum(weight * model.predict(X) for weight, model in weighted))
 
 
 def blend(fits: dict[str, Regression], Y: np.ndarray) -> Regression:

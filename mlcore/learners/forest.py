@@ -49,7 +49,11 @@ class ForestModel:
         for start in track(range(0, X.shape[0], 512)):
             leaves = self._leaves(_columns(X[start : start + 512], self.columns))
             reached = sparse.csr_array(
-                (np.ones(len(leaves), np.float32), leaves, np.arange(0, len(leaves) + 1, len(self.roots), np.int32)),
+                (
+                    np.ones(len(leaves), np.float32),
+                    leaves,
+                    np.arange(0, len(leaves) + 1, len(self.roots), dtype=np.int32),
+                ),
                 shape=(len(leaves) // len(self.roots), len(self.left)),
             )
             scores[start : start + 512] = dense(reached @ self.members @ self.labels) / len(self.roots)

@@ -8,10 +8,12 @@ from scipy import sparse
 
 from mlcore.evaluation.calibration import row_blocks
 from mlcore.features.scaling import sparse_range
-from mlcore.learners.linalg import dense, squared_norms
+from mlcore.learners.linalg import squared_norms
 
 # In units of the training rows' typical distance from their centre.
 CLIPPED, TRUSTED, UNTRUSTED = 0.25, 2.5, 6.0
+# One stray number is common and says little about the rest of its row, so a row's worst feature counts only this much.
+STRAY_WEIGHT = 0.2
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,15 @@ class Reach:
         """For each row, 1 within or near the training rows' ranges, falling to 0 far outside them."""
         if sparse.issparse(X):
             at_zero = np.clip(0, self.low, self.high) ** 2
-            outside = (X.data - np.clip(X.data, self.low[X.indices], self.high[X.indices])) ** 2 - at_zero[X.indices]
-            squared = dense(sparse.csr_array((outside, X.indices, X.indptr), X.shape).sum(axis=1)) + at_zero.sum()
+            outside = (X.data - np.clip(X.data, self.low[X.indices], self.high[X.indices])) ** 2
+            rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+            total = np.bincount(rows, outside - at_zero[X.indices], X.shape[0]) + at_zero.sum()
+            worst = np.zeros(X.shape[0], outside.dtype)
+            np.maximum.at(worst, rows, outside)
         else:
-            squared = np.zeros(len(X))
-            for rows in row_blocks(X):
-                squared[rows] = squared_norms(X[rows] - np.clip(X[rows], self.low, self.high))
-        return np.interp(np.sqrt(np.maximum(squared, 0)) / self.radius, (TRUSTED, UNTRUSTED), (1, 0))
+            total, worst = np.zeros((2, len(X)))
+            for block in row_blocks(X):
+                outside = (X[block] - np.clip(X[block], self.low, self.high)) ** 2
+                total[block], worst[block] = outside.sum(axis=1), outside.max(axis=1, initial=0)
+        distance = np.sqrt(np.maximum(total - worst, 0) + STRAY_WEIGHT**2 * worst)
+        return np.interp(distance / self.radius, (TRUSTED, UNTRUSTED), (1, 0))

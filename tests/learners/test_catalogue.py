@@ -124,4 +124,4 @@ def test_labels_compete_only_where_that_ranks_better():
 def test_a_stray_number_in_a_column_of_noise_leaves_the_labels_as_they_were(key):
     X, Y = planted()
     model = fit_learner(key, X, Y).model
-    assert ((model.predict(X + np.array([0, 0, 0, 0, 8])) > 0.5) == Y).mean() > 0.8
+    assert ((model.predict(X + np.array([0, 0, 0, 0, 20])) > 0.5) == Y).mean() > 0.8
