@@ -1,5 +1,6 @@
 """What is in my file, and was it read as I meant?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -19,18 +20,22 @@ with st.container():
         welcome.purpose()
 upload.uploader("Open your own table (CSV, Excel, ARFF and more) or a saved analysis")
 # A reading's progress or refusal stands beside the control that asked for it, while that is in view.
-upload.attend("top", *([] if analysis.tabs.get("data") == CHOICES else ["choices"]))
+if analysis.tabs.get("data") == CHOICES:
+    upload.attend("top")
+else:
+    upload.attend("top", "choices")
 
+sections: dict[str, Callable[[], None]] = {"Labels": overview.labels, "Rows": overview.browse}
 if sample:
     text.caption(f"Sample: {sample.title}. {sample.about} {sample.credit}")
     decisions.doubts()
-    sections = {"Labels": overview.labels, "Rows": overview.browse, "Columns": partial(table.draw, editable=False)}
+    sections["Columns"] = partial(table.draw, editable=False)
 else:
     text.finding(f"Your data: {dataset.name}. {size(state.dataset_as_read())}")
     decisions.doubts()
     table.draw(editable=bool(state.session().work.sources))
     table.outcome(state.dataset_as_read())
     language.switches()
-    sections = {"Labels": overview.labels, "Rows": overview.browse, CHOICES: decisions.every_decision}
+    sections[CHOICES] = decisions.every_decision
 welcome.next_steps(dataset)
 widgets.tabs("data", sections | {"Scoring": scoring.draw})

@@ -132,7 +132,8 @@ def written(cell: Any) -> str:
     if pd.isna(cell):
         return ""
     if isinstance(cell, float | np.floating):
-        return f"{cell:.0f}" if float(cell).is_integer() and abs(cell) < 1e16 else f"{cell:.7g}"
+        number = float(cell)
+        return f"{number:.0f}" if number.is_integer() and abs(number) < 1e16 else f"{number:.7g}"
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)

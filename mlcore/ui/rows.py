@@ -127,7 +127,7 @@ def _table(
     **selecting: Any,
 ) -> None:
     table = _first_rows(dataset, rows[:SHOWN_ROWS], None if extra is None else extra.iloc[:SHOWN_ROWS])
-    widths = {column: {"width": 340} for column in (*known.text_columns(dataset)[:1], known.NOT_ZERO)}
+    widths: dict[str, Any] = {column: {"width": 340} for column in (*known.text_columns(dataset)[:1], known.NOT_ZERO)}
     longest = max(map(len, table["Labels"].astype(str)), default=0)
     widths["Labels"] = {"width": int(np.clip(7 * longest + 20, 80, 320))}
     with st.container(gap=None):

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from mlcore.analysis.work import read_work
 from mlcore.data.options import ReadOptions
+from mlcore.features.language_model import DEFAULT_MODEL, ModelFiles
 from mlcore.samples.catalogue import SAMPLES
+from mlcore.ui.data import language
 from mlcore.ui.data.welcome import PURPOSE
 from mlcore.ui.session import Session
 from tests.pages.harness import open_page, settle, words
@@ -116,3 +120,32 @@ def test_letting_held_back_rows_into_live_scores_counts_as_a_use():
     widget(app.slider, "Rows held back").set_value(10)
     settle(app)
     assert session.work.analysis.held_back.uses
+
+
+def test_a_saved_files_notices_reach_the_page():
+    session = Session()
+    work = read_work(sources(TAGS), ReadOptions(), session.token)
+    session.adopt(replace(work, notices=("One decision could not be placed.",), saved_with=()))
+    assert "One decision could not be placed." in words(open_page("data", session))
+
+
+def test_a_language_model_is_downloaded_only_after_its_size_is_shown(monkeypatch):
+    prepared = []
+
+    def describe(model):
+        return ModelFiles(model, ("tokenizer.json", "model.onnx"), 24_000_000, here=False)
+
+    def prepare(dataset, column, model):
+        prepared.append((column, model))
+        return True
+
+    monkeypatch.setattr(language, "describe", describe)
+    monkeypatch.setattr(language, "_prepare", prepare)
+    lines = [f"my parcel number {k} came late and its box was broken,{'ab'[k % 2]}|c{k % 3}" for k in range(24)]
+    app, session = opened("\n".join(["message,tags", *lines]))
+    widget(app.toggle, "Language model").set_value(True)
+    assert "2 files, 24 MB" in words(settle(app)) and not prepared
+    widget(app.button, "Download and use it").click()
+    settle(app)
+    assert prepared == [("message", DEFAULT_MODEL)]
+    assert session.work.dataset.kinds["message"].language_model == DEFAULT_MODEL

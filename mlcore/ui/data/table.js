@@ -105,6 +105,7 @@ function show(root, data, send) {
     if (found.length > PAGE) {
       status.push(`Columns ${view.start + 1} to ${view.start + shown.length} of ${found.length.toLocaleString("en")}.`);
     }
+    if ($(".scroll").scrollWidth > $(".scroll").clientWidth + 1) status.push("Scroll sideways for more columns.");
     if (data.omitted) status.push(`Not listed: ${counted(data.omitted, "column")} in the middle.`);
     $(".status").textContent = found.length ? status.join(" ") : "No column has that in its name.";
   }
