@@ -52,7 +52,8 @@ class Plain(Field):
         return self.kind(value)
 
     def read(self, found: Any, scope: Scope) -> Any:
-        if type(found) is not self.kind or (self.kind is float and not math.isfinite(found)):
+        fits = type(found) is self.kind
+        if not fits or (self.kind is float and not math.isfinite(found)):
             raise Damaged(f"it is no {self.kind.__name__}")
         if self.kind is int and not 0 <= found < 2**31:
             raise Damaged("it is out of range")

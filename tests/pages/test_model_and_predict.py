@@ -3,8 +3,10 @@ import pytest
 from mlcore import train_model
 from mlcore.analysis.predict.one_row import answer, cells_of, edited
 from mlcore.analysis.work import read_work
+from mlcore.data.options import ReadOptions
 from mlcore.data.source import Source
 from mlcore.export.sections.model import sections
+from mlcore.samples.planted import planted_chain
 from mlcore.ui.session import Session
 from tests.pages.harness import open_page, settle, tied, words
 from tests.stored.examples import READING, dataset, few_trees, tickets  # noqa: F401
@@ -92,3 +94,25 @@ def test_a_typed_row_gets_the_files_labels_and_its_own_word_as_the_reason():
     assert model.labels[found.shown[0]] == "login" and found.why(found.shown[0]).idxmax() == "message: password"
     assert [each.column for each in found.unlike] == ["plan"]
     assert cells_of(data, 3)["message"] == tickets()["message"][3]
+
+
+@pytest.mark.parametrize("name", ["numbers.csv", "words.svm"])
+def test_a_row_of_many_numbers_is_edited_in_a_table(name):
+    lines = [f"{i % 3},{3 + i % 2} {1 + i % 3}:1 {4 + i % 2}:1 {6 + 7 * i}:0.5" for i in range(60)]
+    file = (
+        Source(name, "\n".join(lines).encode())
+        if name.endswith("svm")
+        else source(planted_chain(60).table.assign(on=[0, 1] * 30), name)
+    )
+    session = Session()
+    session.adopt(
+        read_work([file], ReadOptions() if name.endswith("svm") else ReadOptions(labels=("on",)), session.token)
+    )
+    change(session, "export.model", "linear")
+    app, data = open_page("predict", session), session.work.dataset
+    cells = cells_of(data, 0)
+    assert "This row gets" in words(app) and app.dataframe[0].value["Value"].to_dict() == cells
+    column = list(cells)[1]
+    expected = list((cells | {column: 2.5}).values())
+    found = edited(data, 0, {column: 2.5})
+    assert list((found.toarray() if name.endswith("svm") else found.to_numpy())[0]) == expected

@@ -1,7 +1,7 @@
 """The models that can label new rows, by name. Each covers every label, whichever the flat pages work on."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -81,7 +81,8 @@ def offered_models(dataset: Dataset, analysis: Analysis) -> dict[str, Model]:
         own_problem = method.family.problem(dataset, analysis) if method.family.needs_hierarchy else problem
         named[name] = Model(name, method, own_problem)
     learners = {}
-    for chain in CHAIN_TITLES if dataset.hierarchy is None and len(chained) > 1 else ("none",):
+    chain_kinds: list[Chain] = list(CHAIN_TITLES) if dataset.hierarchy is None and len(chained) > 1 else ["none"]
+    for chain in chain_kinds:
         for learner in SIMPLEST_FIRST:
             key = learner if chain == "none" else f"{learner}+{chain}"
             title = LEARNERS[learner] + CHAIN_TITLES[chain]
@@ -106,7 +107,7 @@ def _training(_: LearnerOptions, problem: Problem, rows: np.ndarray) -> Training
 
 
 def _build(options: LearnerOptions, problem: Problem, _: np.ndarray) -> MultiLabelClassifier:
-    shared = {"learner": options.learner, "goal": options.goal, "random_state": problem.seed}
+    shared: dict[str, Any] = {"learner": options.learner, "goal": options.goal, "random_state": problem.seed}
     if options.chain == "ensemble":
         return ChainEnsemble(chained=options.chained, **shared)
     return ChainClassifier(order=options.chain, chained=options.chained, **shared)

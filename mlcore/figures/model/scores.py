@@ -55,7 +55,6 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
         xaxis=axis(title, range=[0, 1.2 * (values.max() or 1)], fixedrange=True, nticks=6),
         yaxis=name_axis(titles, characters=36, autorange="reversed", fixedrange=True),
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
-        meta={"least_width": 480},
     )
     table = pd.DataFrame([line[1] for line in lines], pd.Index(titles, name="Model"), list(FLAT_METRICS))
     table = table.rename(columns=lambda key: FLAT_METRICS[key].title).assign(Name=names)
@@ -110,7 +109,6 @@ def slices_chart(found: Slices) -> Chart:
         rows_height(len(table), 28),
         xaxis=axis(title),
         yaxis=name_axis(table.index, characters=44, range=[len(table) - 0.5, -0.5]),
-        meta={"least_width": 480},
     )
     return Chart(drawn, f"{title} of the weakest slices of the rows, each against all other rows.", table)
 

@@ -12,7 +12,7 @@ from mlcore.analysis.model.thresholds import set_threshold
 from mlcore.figures.model.labels import label_reasons_chart, precision_recall_chart
 from mlcore.ui import charts, jobs, rows, state, text, widgets
 
-VIEWS = {"alarms": "Worst false alarms", "misses": "Worst misses", "reasons": "What lies behind it"}
+VIEWS = {"alarms": "False alarms", "misses": "Misses", "reasons": "What lies behind it"}
 
 
 def show(found: Review) -> None:

@@ -23,7 +23,7 @@ from mlcore.ui.plot import AxisLabel
 from mlcore.ui.reveal import revealing
 
 ONE_LABEL = "One label"
-MISTAKES = {"mix-ups": "Labels mistaken for each other", "slices": "Slices of the rows"}
+MISTAKES = {"mix-ups": "Labels mixed up", "slices": "Slices of the rows"}
 SHOWN_ROWS = 100
 
 
