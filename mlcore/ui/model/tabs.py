@@ -96,8 +96,7 @@ def _mix_ups(found: Review) -> None:
         return
 
     def clicked(point: dict[str, Any]) -> None:
-        row, column, _ = charts.custom_data(point)
-        missed, given = pairs.counts.index.get_loc(row), pairs.counts.columns.get_loc(column)
+        missed, given = map(int, charts.custom_data(point)[:2])
         state.change("model.mistaken", (names[pairs.missed[missed]], names[pairs.given[given]]))
 
     charts.show(mix_ups_chart(pairs), "mix-ups", clicked)
