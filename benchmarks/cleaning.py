@@ -2,6 +2,7 @@
 
 `--quick` times one case of each set, in under two minutes. `--peer FOLDER` keeps cleanlab's results between runs.
 `--rows` compares labelling rows in the queue's order with labelling them at random.
+`--keys` times the page in Chromium.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from mlcore.evaluation.thresholds import tune_threshold
 from mlcore.features.scaling import Preprocess
 from mlcore.incomplete.label_errors import label_errors, quick_learner
 from mlcore.learners.catalogue import fit_learner
+from tests.browser.driver import chromium, new_visitor, serve, visit
 
 CASES = {
     "5% of the 1s dropped and as many added": ("flips", 0.05),
@@ -31,6 +33,13 @@ CASES = {
     "10% of the 1s swapped for the most similar label": ("swaps", 0.1),
 }
 LABELLED, ADDED, TESTED, POOL, DRAWS = 1000, 500, 2000, 10_000, 5
+PRESS = """key => new Promise(done => {
+    const deck = document.querySelector('.lw-deck'), before = deck.dataset.entry, start = performance.now();
+    const moved = () => deck.dataset.entry && deck.dataset.entry !== before;
+    const check = () => moved() ? done(performance.now() - start) : requestAnimationFrame(check);
+    document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+    requestAnimationFrame(check);
+})"""
 
 
 def peer(name: str, kind: str, rate: float, noisy: np.ndarray, folder: Path | None) -> tuple[np.ndarray, float]:
@@ -55,7 +64,7 @@ def mistakes(name: str, kind: str, rate: float, folder: Path | None, quick: bool
     row = {"Data": name, "Ours": ours, "cleanlab": theirs, "Ratio": ours / theirs}
     if not quick:
         prepared = Preprocess().fit_transform(X)
-        scores = fit_learner(quick_learner(prepared, noisy), prepared, noisy).held_out
+        scores = np.asarray(fit_learner(quick_learner(prepared, noisy), prepared, noisy).held_out)
         with_ours = cleanlab_suspicion(noisy, fit_calibration(noisy, scores).apply(scores))
         row["cleanlab on our probabilities"] = pooled_average_precision(wrong, with_ours)
         row["Expected ÷ planted"] = float(chances.sum() / wrong.sum())
@@ -75,12 +84,12 @@ def after_labelling(name: str, seed: int) -> dict[str, float]:
     X, order = sparse.csr_array(X), np.random.default_rng(seed).permutation(len(Y))
     labelled, test, pool = np.split(order[: LABELLED + TESTED + POOL], [LABELLED, LABELLED + TESTED])
     first = fit_learner("linear", X[labelled], Y[labelled])
-    chances = fit_calibration(Y[labelled], first.held_out).apply(first.model.predict(X[pool]))
+    chances = fit_calibration(Y[labelled], np.asarray(first.held_out)).apply(first.model.predict(X[pool]))
     scores = {}
     for title, queue in {"Queue's order": pool[np.argsort(-uncertainty(chances))], "Random order": pool}.items():
         rows = np.r_[labelled, queue[:ADDED]]
         fit = fit_learner("linear", X[rows], Y[rows])
-        on = tune_threshold(Y[rows], fit.held_out, None, "micro_f1").apply(fit.model.predict(X[test]))
+        on = tune_threshold(Y[rows], np.asarray(fit.held_out), None, "micro_f1").apply(fit.model.predict(X[test]))
         scores[title] = flat_score(Y[test], on, "micro_f1")
     return scores
 
@@ -94,13 +103,27 @@ def against_random_order() -> None:
     print_table(f"Micro-F1 after labelling {ADDED} rows on top of {LABELLED:,}", rows)
 
 
+def key_to_next_entry() -> None:
+    with serve() as (url, _), chromium() as browser:
+        page, times = new_visitor(browser, url), []
+        visit(page, "/clean_labels?data=yeast")
+        for key in "ynsyu" * 6:
+            times.append(page.evaluate(PRESS, key))
+            page.wait_for_timeout(400)
+    row = {"Median (ms)": float(np.median(times)), "Slowest (ms)": float(max(times))}
+    print_table("From a key to the frame with the next entry, on yeast", [row])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--rows", action="store_true")
+    parser.add_argument("--keys", action="store_true")
     parser.add_argument("--peer", type=Path)
     arguments = parser.parse_args()
-    if arguments.rows:
+    if arguments.keys:
+        key_to_next_entry()
+    elif arguments.rows:
         against_random_order()
     else:
         against_cleanlab(arguments.peer, arguments.quick)

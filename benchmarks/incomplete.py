@@ -29,6 +29,7 @@ from mlcore.runtime.cache import forget
 
 DESIGNED_ON = ("yeast", "cal500", "enron", "corel5k", "corel5k-sift")
 OTHERS = ("scene", "genbase", "slashdot", "bibtex")
+SMALL_TABLES = ((150, 5, 5, 0), (300, 10, 6, 0), (300, 10, 6, 0.4), (300, 20, 15, 0.4), (500, 30, 8, 0.3))
 LARGE = (
     *(f"multilabel/{name}" for name in ("enron", "slashdot", "bibtex", "corel5k", "corel5k-sift")),
     *(f"text/{name}" for name in ("netflix", "goemotions", "cooking")),
@@ -125,20 +126,22 @@ def weakly_related(rows: int, features: int, labels: int, shared: float, seed: i
 
 def small() -> None:
     rows, seeds = [], range(100, 130)
-    for count, *shape in ((150, 5, 5, 0), (300, 10, 6, 0), (300, 10, 6, 0.4), (300, 20, 15, 0.4), (500, 30, 8, 0.3)):
-        split = np.split(np.arange(count + 1000), [count])
-        runs = [scores(*weakly_related(count + 1000, *shape, seed), *split, seed) for seed in seeds]
-        rows.append({"Data": "{} × {} features × {} labels, shared {}".format(count, *shape), **mean_scores(runs)})
-    birds = flat("birds")
-    splits = (np.split(np.random.default_rng(seed).permutation(birds.n_rows), [300]) for seed in seeds)
-    runs = [scores(birds.X, birds.labels.dense(), *split, seed) for split, seed in zip(splits, seeds, strict=True)]
+    for count, features, labels, shared in SMALL_TABLES:
+        train, test = np.split(np.arange(count + 1000), [count])
+        tables = (weakly_related(count + 1000, features, labels, shared, seed) for seed in seeds)
+        runs = [scores(X, Y, train, test, seed) for (X, Y), seed in zip(tables, seeds, strict=True)]
+        rows.append({"Data": f"{count} × {features} features × {labels} labels, shared {shared}", **mean_scores(runs)})
+    birds, runs = flat("birds"), []
+    for seed in seeds:
+        train, test = np.split(np.random.default_rng(seed).permutation(birds.n_rows), [300])
+        runs.append(scores(birds.X, birds.labels.dense(), train, test, seed))
     print_table(
         "Small tables, half hidden; mean of 30 draws", [*rows, {"Data": "300 rows of birds", **mean_scores(runs)}]
     )
 
 
 def glasso() -> None:
-    """On the labels' correlations, with the priors that ILDLR starts from."""
+    """On the labels' correlations, with the priors that ILDLR starts from. ILDLR needs a solver that never fails."""
     rows = []
     for name in ("multilabel/yeast", "multilabel/cal500", "hierarchical/clef", "hierarchical/eisen_fun"):
         Y = load(name).labels.dense()

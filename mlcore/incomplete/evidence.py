@@ -16,7 +16,7 @@ SMALL_SCORE = 0.05  # scores count by their differences below this, and by their
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CellEvidence:
     """Labels, their held-out scores, and what the other labels of a row add to each. All are rows × labels.
 
     by_surprise: from how far the other labels are from their scores, as in ILDLR's conditional mean.
@@ -30,7 +30,9 @@ class Evidence:
     by_presence: np.ndarray
 
     @classmethod
-    def of(cls, Y: np.ndarray, scores: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> "Evidence":
+    def of(
+        cls, Y: np.ndarray, scores: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
+    ) -> "CellEvidence":
         """Every label must be on in some row and off in another."""
         units = np.arange(len(Y)) if groups is None else groups
         fold, rates = rng.permutation(units.max() + 1)[units] % FOLDS, known_rate(Y)

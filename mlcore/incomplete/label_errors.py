@@ -10,7 +10,7 @@ from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import group_codes
 from mlcore.features.scaling import Preprocess
 from mlcore.incomplete.base import MAX_CELLS, recorded_only_where_on
-from mlcore.incomplete.evidence import Evidence
+from mlcore.incomplete.evidence import CellEvidence
 from mlcore.incomplete.noise import fit_noise
 from mlcore.incomplete.tuning import known_rate
 from mlcore.learners.catalogue import MOST_KERNEL_LABELS, WIDE_COLUMNS, fit_learner
@@ -74,7 +74,9 @@ def errors_from_scores(Y: np.ndarray, scores: np.ndarray, groups: np.ndarray | N
     errors[:, np.isnan(Y).all(axis=0)] = np.nan
     if (varies := (rates > 0) & (rates < 1)).any():
         with step(0, 0.5, "Comparing each label with the rest of its row"):
-            evidence = Evidence.of(Y[:, varies].astype(np.float32), scores[:, varies].astype(np.float32), groups, rng)
+            evidence = CellEvidence.of(
+                Y[:, varies].astype(np.float32), scores[:, varies].astype(np.float32), groups, rng
+            )
         with step(0.5, 1, "Estimating how often labels err"):
             errors[:, varies] = fit_noise(evidence, rng).errors(evidence)
     return errors

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from mlcore.incomplete.evidence import Evidence
+from mlcore.incomplete.evidence import CellEvidence
 from mlcore.runtime.progress import checkpoint
 
 # The share of true 1s that are forgotten; the wrong 1s per 1; and the share of those that fall on any label alike,
@@ -36,7 +36,7 @@ class NoiseModel:
     forgotten: float
     added: np.ndarray
 
-    def errors(self, evidence: Evidence) -> np.ndarray:
+    def errors(self, evidence: CellEvidence) -> np.ndarray:
         """By Bayes' rule, the chance that each 1 is truly off, and that each 0 or blank is truly on."""
         result, weights = np.empty(evidence.Y.shape, np.float32), self.weights.T.astype(np.float32)
         if_on, if_off = np.log((1 - self.forgotten) / self.added), np.log(self.forgotten / (1 - self.added))
@@ -47,9 +47,10 @@ class NoiseModel:
         return result
 
 
-def fit_noise(evidence: Evidence, rng: np.random.Generator) -> NoiseModel:
+def fit_noise(evidence: CellEvidence, rng: np.random.Generator) -> NoiseModel:
     """The most probable weights and rates."""
-    posterior = _Posterior(*_sampled_cells(evidence, rng), evidence.rates.astype(float))
+    terms, labels, on, counts = _sampled_cells(evidence, rng)
+    posterior = _Posterior(terms, labels, on, counts, evidence.rates.astype(float))
     options = {"maxiter": MOST_STEPS, "ftol": 1e-6}
     best = minimize(posterior.cost, np.zeros(len(posterior.units)), jac=True, method="L-BFGS-B", options=options)
     return posterior.model(best.x)
@@ -120,7 +121,7 @@ class _Posterior:
         return rates, np.minimum(rates[1] * (self.odds + rates[2] * self.to_even), MOST_ADDED)
 
 
-def _sampled_cells(evidence: Evidence, rng: np.random.Generator) -> list[np.ndarray]:
+def _sampled_cells(evidence: CellEvidence, rng: np.random.Generator) -> list[np.ndarray]:
     """The terms, label, value and weight of a sample of the known cells. It favours the 0s that score high."""
     Y = evidence.Y
     chance = np.where(Y == 0, evidence.conditional.clip(0, 1) + LEAST_INTEREST, 0)

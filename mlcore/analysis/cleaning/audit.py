@@ -33,7 +33,7 @@ MOST_PROPOSALS, BATCH_ROWS, OFFERED_LABELS = 5_000, 2_000, 9
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchScope:
     """The labelled rows to learn from and to search, and the unlabelled ones that may be offered.
 
     sampled_from: for a first estimate, the number of rows of which `rows` are a sample.
@@ -69,7 +69,7 @@ class Audit:
     nearest: the most similar rows of those rows that have been explained so far.
     """
 
-    scope: Scope
+    scope: SearchScope
     scored: ScoredRows
     suspects: pd.DataFrame
     judged: np.ndarray
@@ -94,7 +94,7 @@ class Proposals:
     on: np.ndarray
 
 
-def scope_of(dataset: Dataset, analysis: Analysis) -> Scope:
+def scope_of(dataset: Dataset, analysis: Analysis) -> SearchScope:
     """Every label, and no row that is held back or would be once it had labels, unless the user asked for those."""
     problem, settings, unlabelled = hierarchy_problem(dataset, analysis), analysis.cleaning, dataset.labels.unlabelled
     if len(problem.held_back) and not settings.held_back:
@@ -103,10 +103,10 @@ def scope_of(dataset: Dataset, analysis: Analysis) -> Scope:
         else:
             unlabelled = unlabelled & ~held_back_mask(dataset, analysis.evaluation.held_back, analysis.held_back.rows)
     rows = problem.labelled if settings.held_back else problem.live
-    return Scope(problem, rows, np.flatnonzero(unlabelled), settings.thorough)
+    return SearchScope(problem, rows, np.flatnonzero(unlabelled), settings.thorough)
 
 
-def first_scope(scope: Scope) -> Scope | None:
+def first_scope(scope: SearchScope) -> SearchScope | None:
     """A sample of the rows for a first estimate, or None if searching them all is quick enough."""
     count = int(np.clip(ESTIMATE_CELLS // scope.problem.dataset.labels.shape[1], *ESTIMATE_ROWS))
     if len(scope.rows) <= 2 * count:
@@ -128,7 +128,7 @@ def scored_rows(problem: Problem, rows: np.ndarray, thorough: bool) -> ScoredRow
 
 
 @memo
-def audit(problem: Problem, scope: Scope) -> Audit:
+def audit(problem: Problem, scope: SearchScope) -> Audit:
     """`label_errors` on the rows of the scope. `problem` is the scope's own, and sizes the job."""
     dataset, rows = problem.dataset, scope.rows
     with step(0, 0.75):
@@ -146,7 +146,7 @@ def audit(problem: Problem, scope: Scope) -> Audit:
 
 
 @memo
-def proposals(problem: Problem, scope: Scope, goal: Goal) -> Proposals:
+def proposals(problem: Problem, scope: SearchScope, goal: Goal) -> Proposals:
     """The model is least certain of the rows whose labels have the most entropy."""
     with step(0, 0.4):
         scored = scored_rows(problem, scope.rows, scope.thorough)
@@ -172,5 +172,5 @@ def uncertainty(chances: np.ndarray) -> np.ndarray:
 
 def _kinds(labels: Labels, cells: pd.DataFrame) -> pd.Categorical:
     at = cells["row"].to_numpy(), cells["label"].to_numpy()
-    kinds = np.select([labels.unknown[at], labels.on[at]], ["blank", "wrong"], "forgotten") if len(cells) else []
+    kinds: Any = np.select([labels.unknown[at], labels.on[at]], ["blank", "wrong"], "forgotten") if len(cells) else []
     return pd.Categorical(kinds, KINDS)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis import rows
-from mlcore.analysis.cleaning.audit import LEAST_CHANCE, MOST_SUSPECTS, Audit, Scope
+from mlcore.analysis.cleaning.audit import LEAST_CHANCE, MOST_SUSPECTS, Audit, SearchScope
 from mlcore.analysis.cleaning.effect import MendEffect
 from mlcore.analysis.cleaning.mending import new_names
 from mlcore.analysis.cleaning.reasons import CellFacts, Tally
@@ -55,12 +55,12 @@ def remaining(left: pd.DataFrame, decided: bool) -> str:
     return f"About {counted(total, 'mistake')} {forms[total > 1]} {where}{f': {parts}' if parts else ''}."
 
 
-def estimate(scope: Scope) -> str:
+def estimate(scope: SearchScope) -> str:
     """What stands before the finding while only a sample has been searched."""
     return f"First estimate, from {len(scope.rows):,} of {scope.sampled_from:,} rows. " if scope.sampled_from else ""
 
 
-def unlabelled(scope: Scope, table: pd.DataFrame) -> str:
+def unlabelled(scope: SearchScope, table: pd.DataFrame) -> str:
     """How far the labelling of unlabelled rows has come."""
     marks = scope.problem.dataset.labels.unlabelled
     count, done = int(marks.sum()), int(marks[table["position"].unique()].sum())

@@ -21,13 +21,13 @@ class Window:
     titles: by row name, the words by which the user knows each row.
     """
 
+    titles: dict[str, str]
     truth: pd.DataFrame
     shown: pd.DataFrame
     recovered: pd.DataFrame
     inferred: pd.DataFrame
     scores: pd.DataFrame
     from_labels: pd.DataFrame
-    titles: dict[str, str]
 
     def telling_cell(self, row: str | None = None, label: str | None = None) -> Cell:
         """This cell, as far as it is in view; otherwise a hidden one that other labels helped to find."""
@@ -72,7 +72,7 @@ def window(recovery: Recovery, first_row: int, label: str | None = None, size: i
     tables = labels.truth, labels.shown, recovered, inferred, scores, scores - (X @ model.coef_.T + model.intercept_)
     names = recovery.row_names[places], recovery.label_names[columns]
     titles = dict(zip(names[0], known.titles(recovery.problem.dataset, recovery.problem.live[places]), strict=True))
-    return Window(*(pd.DataFrame(table[:, columns], *names) for table in tables), titles=titles)
+    return Window(titles, *(pd.DataFrame(table[:, columns], *names) for table in tables))
 
 
 def last_window(rows: int) -> int:

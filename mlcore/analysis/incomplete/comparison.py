@@ -21,7 +21,7 @@ SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 @dataclass(frozen=True)
-class Contest:
+class Rivalry:
     """ILDLR's score on one metric and, if it has any, that of its best rival among `rivals` baselines."""
 
     metric: str
@@ -37,8 +37,8 @@ class MaskedComparison:
     """`means` is method keys × metrics over the folds."""
 
     means: pd.DataFrame
-    hidden_cells: Contest
-    new_rows: Contest
+    hidden_cells: Rivalry
+    new_rows: Rivalry
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def compare(problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind,
 @memo
 def confirm(
     problem: Problem, mask: Mask, priors: Priors, baselines: tuple[Kind, ...], goal: Goal
-) -> tuple[Contest, Contest]:
+) -> tuple[Rivalry, Rivalry]:
     """Both contests on the held-back rows, against the rivals that did best on the live rows."""
     live, test = compare(problem, mask, priors, baselines, goal), problem.held_back
     labels, groups, truth = masked(problem, test, mask), problem.groups(test), problem.Y(test)
@@ -71,19 +71,19 @@ def confirm(
         X = fitted.prepare.transform(problem.dataset.feature_rows(test))
         recovered[key], predicted[key] = labels.recover(fitted.model, X), fitted.model.predict(X)
 
-    hidden = Contest("hidden_ap", pooled_average_precision(labels.answers, recovered["ildlr"]))
+    hidden = Rivalry("hidden_ap", pooled_average_precision(labels.answers, recovered["ildlr"]))
     if rival := live.hidden_cells.rival:
         difference = precision_gap(labels.answers, recovered["ildlr"], recovered[rival], groups)
-        hidden = Contest("hidden_ap", hidden.ours, 1, rival, hidden.ours - difference.mean, difference)
+        hidden = Rivalry("hidden_ap", hidden.ours, 1, rival, hidden.ours - difference.mean, difference)
 
     def gap(rows: np.ndarray) -> float:
         ours, theirs = (flat_score(truth[rows], predicted[key][rows], goal) for key in ("ildlr", live.new_rows.rival))
         return ours - theirs
 
-    new = Contest(goal, flat_score(truth, predicted["ildlr"], goal))
+    new = Rivalry(goal, flat_score(truth, predicted["ildlr"], goal))
     if rival := live.new_rows.rival:
         difference = pooled_difference(gap, len(test), groups, METRICS[goal].higher_is_better)
-        new = Contest(goal, new.ours, 1, rival, new.ours - difference.mean, difference)
+        new = Rivalry(goal, new.ours, 1, rival, new.ours - difference.mean, difference)
     return hidden, new
 
 
@@ -108,9 +108,9 @@ def new_row_metrics(goal: Goal) -> tuple[str, str]:
     return goal, "micro_f1" if goal == "macro_f1" else "macro_f1"
 
 
-def _contest(study: Study, means: pd.DataFrame, metric: str) -> Contest:
+def _contest(study: Study, means: pd.DataFrame, metric: str) -> Rivalry:
     ours, others, higher = means.loc["ildlr", metric], means[metric].drop("ildlr"), METRICS[metric].higher_is_better
     if others.isna().all():
-        return Contest(metric, ours)
+        return Rivalry(metric, ours)
     rival = others.idxmax() if higher else others.idxmin()
-    return Contest(metric, ours, len(others), rival, others[rival], study.difference("ildlr", rival, metric, higher))
+    return Rivalry(metric, ours, len(others), rival, others[rival], study.difference("ildlr", rival, metric, higher))

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.incomplete.cells import CellScore
-from mlcore.analysis.incomplete.comparison import Contest, HidingCurves
+from mlcore.analysis.incomplete.comparison import HidingCurves, Rivalry
 from mlcore.analysis.incomplete.methods import TITLES
 from mlcore.analysis.incomplete.recovery import ENOUGH_ON, Recovery, RelationGain
 from mlcore.analysis.incomplete.relations import LabelLinks
@@ -125,7 +125,7 @@ def _feature(reason: Reason) -> str:
     return f"{reason.column} = {value}"
 
 
-def contest(found: Contest) -> str:
+def contest(found: Rivalry) -> str:
     name = _metric(found.metric)
     if np.isnan(found.ours):
         return "No hidden cell is on, so there is nothing to recover."

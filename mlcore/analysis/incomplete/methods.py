@@ -22,7 +22,7 @@ from mlcore.runtime.settings import Settings
 RANKED = "All cells are ranked together by score; 1 means that those which are on come first. It needs no threshold."
 METRICS = {
     **{
-        key: replace(FLAT_METRICS[key], title=f"{FLAT_METRICS[key].title}, new rows")
+        str(key): replace(FLAT_METRICS[key], title=f"{FLAT_METRICS[key].title}, new rows")
         for key in dict.fromkeys(("micro_f1", "macro_f1", *GOALS))
     },
     "new_ap": Metric("Average precision, new rows", RANKED),

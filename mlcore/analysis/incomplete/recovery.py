@@ -143,8 +143,8 @@ def _fit(problem: Problem, mask: Mask, priors: Priors, places: np.ndarray, **opt
 
 def _gain(found: Recovery) -> RelationGain:
     answers, alone = found.labels.answers, _features_alone(found.problem, found.mask)
-    precisions = (pooled_average_precision(answers, scores) for scores in (found.scores, alone))
-    return RelationGain(*precisions, difference=precision_gap(answers, found.scores, alone, None))
+    ours, theirs = (pooled_average_precision(answers, scores) for scores in (found.scores, alone))
+    return RelationGain(ours, theirs, precision_gap(answers, found.scores, alone, None))
 
 
 def _gain_in_new_groups(found: Recovery) -> RelationGain | None:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.cleaning import decisions, findings, queue
-from mlcore.analysis.cleaning.audit import Audit, Scope, audit, first_scope, proposals
+from mlcore.analysis.cleaning.audit import Audit, SearchScope, audit, first_scope, proposals
 from mlcore.analysis.cleaning.reasons import cell_facts
 from mlcore.analysis.cleaning.settings import DECISIONS, MENDS, MOST_DECISIONS, SKIPS
 from mlcore.analysis.rows import label_titles, text_columns
@@ -23,9 +23,9 @@ TOOLS_HEIGHT = 30
 ORDERS = {"chance": "Likeliest first", "label": "By label", "row": "By row"}
 
 
-def controls(scope: Scope) -> None:
+def controls(scope: SearchScope) -> None:
     dataset, settings = scope.problem.dataset, state.analysis().cleaning
-    kinds = {
+    kinds: dict[str, str] = {
         kind: title for kind, title in findings.KIND_TITLES.items() if kind != "blank" or dataset.labels.unknown.nnz
     }
     lists = {"all": "All suspects", **kinds}
@@ -49,7 +49,7 @@ def controls(scope: Scope) -> None:
         state.change("cleaning.show", shown)
 
 
-def best_so_far(scope: Scope) -> Audit | None:
+def best_so_far(scope: SearchScope) -> Audit | None:
     """The search or, while it runs, the one before the last decisions were applied, or else a first estimate."""
     settings, sample, estimate = state.analysis().cleaning, first_scope(scope), None
     same = state.dataset_as_read().digest, settings.applied.names, settings.held_back
@@ -83,7 +83,7 @@ def suspects(found: Audit, offered: pd.DataFrame) -> None:
     _draw(entries, len(offered), "No suspect under these filters is waiting for an answer.")
 
 
-def unlabelled(scope: Scope, table: pd.DataFrame) -> None:
+def unlabelled(scope: SearchScope, table: pd.DataFrame) -> None:
     dataset, analysis = scope.problem.dataset, state.analysis()
     if not len(scope.unlabelled):
         text.alert("The unlabelled rows are all held back. To label them, include them under Search.")

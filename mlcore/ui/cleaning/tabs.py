@@ -9,7 +9,7 @@ from mlcore.analysis.cleaning import decisions, findings
 from mlcore.analysis.cleaning.audit import Audit
 from mlcore.analysis.cleaning.effect import before_and_after, effect, use_of
 from mlcore.export.cleaned import changes_table, cleaned_table
-from mlcore.export.own_table import FORMATS
+from mlcore.export.own_table import FORMATS, Format
 from mlcore.export.tables import csv_bytes
 from mlcore.runtime.phrases import counted
 from mlcore.ui import charts, held_back, jobs, page, rows, state, text, widgets
@@ -80,11 +80,15 @@ def own_file(found: Audit | None) -> None:
     analysis, key = state.analysis(), session.current
     if found and analysis.cleaning.guesses != "none":
         text.caption(findings.guesses(found, analysis.cleaning.guesses))
+
+    def file(form: Format) -> bytes:
+        return cleaned_table(as_read, session.work_on(key).analysis, found).file(form)
+
     with st.container(horizontal=True):
         for suffix, title in FORMATS.items():
             st.download_button(
                 title,
-                lambda suffix=suffix: cleaned_table(as_read, session.work_on(key).analysis, found).file(suffix),
+                partial(file, suffix),
                 f"{as_read.name}-cleaned.{suffix}",
                 key=f"cleaned:{suffix}",
                 on_click="ignore",

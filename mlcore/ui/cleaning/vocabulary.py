@@ -1,5 +1,7 @@
 """Merging, renaming and dropping labels."""
 
+from functools import partial
+
 import streamlit as st
 
 from mlcore.analysis.cleaning import findings, vocabulary
@@ -44,7 +46,7 @@ def draw() -> None:
         st.subheader("Changes so far", anchor=False)
     for label, sentence in changes.items():
         if _line(sentence, "Undo", f"restore:{label}"):
-            state.update("cleaning.applied", lambda now, label=label: vocabulary.restored(now, label))
+            state.update("cleaning.applied", partial(vocabulary.restored, label=label))
             st.rerun()
 
 
