@@ -5,6 +5,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mlcore.analysis.incomplete import recovery
+from mlcore.analysis.incomplete.settings import Mask, Priors
+from mlcore.analysis.problem import flat_problem
 from mlcore.data.dataset import Dataset
 from mlcore.data.labels import Labels
 from mlcore.runtime.paths import app_folder
@@ -81,10 +83,11 @@ def test_a_slow_fit_is_preceded_by_a_marked_estimate(monkeypatch):
     go_on = threading.Event()
     monkeypatch.setattr("mlcore.ui.incomplete.result.recover", lambda *args: go_on.wait(60) and recovery.recover(*args))
     app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=60)
-    app.session_state["session"] = Session(current="planted_chain")
-    app.switch_page("pages/missing_labels.py")
-    assert any("First estimate, from 50 of" in words(app.run()) for _ in range(50))
+    session = app.session_state["session"] = Session(current="planted_chain")
+    recovery.first_estimate(flat_problem(session.work.dataset, session.work.analysis), Mask(), Priors())
+    first = words(app.switch_page("pages/missing_labels.py").run())
     go_on.set()
+    assert "First estimate, from 50 of" in first
     assert "First estimate" not in words(settle(app)) and "Label relations help" in words(app)
 
 

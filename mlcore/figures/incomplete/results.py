@@ -81,7 +81,7 @@ def sweep_chart(sweep: HidingCurves) -> Chart:
     ticks = {"tickvals": list(amounts), "tickformat": "d" if sweep.by_k else ".0%"}
     for k, metric in enumerate(("hidden_ap", *new_row_metrics(sweep.goal))):
         x, y = f"x{k + 1}" if k else "x", f"y{k + 1}" if k else "y"
-        for trace in lines(means[metric], "", "", "", colours=COLOURS).figure.to_dict()["data"]:
+        for trace in lines(means[metric], "", "", "", colours=COLOURS).drawing["data"]:
             traces.append(trace | {"xaxis": x, "yaxis": y, "legendgroup": trace["name"], "showlegend": k == 0})
         layout[f"xaxis{x[1:]}"] = axis(amounts.name, domain=[0.365 * k, 0.365 * k + 0.27], anchor=y, **ticks)
         layout[f"yaxis{y[1:]}"] = axis(METRICS[metric].title, anchor=x)

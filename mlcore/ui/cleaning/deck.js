@@ -4,6 +4,7 @@ const REACTION_MS = 400;
 const TAKES_TEXT = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=range])";
 
 const idOf = (entry) => JSON.stringify([entry.row, entry.label]);
+const contentOf = (entry) => JSON.stringify({ ...entry, offers: undefined });
 const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -61,7 +62,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const [entry] = entries;
     const left = data.left + entries.length - data.entries.length;
     // The entry on screen keeps its scroll position and the labels chosen so far.
-    if (!entry || !own.shown || idOf(entry) !== idOf(own.shown) || entry.verdict !== own.shown.verdict) {
+    if (!entry || !own.shown || contentOf(entry) !== contentOf(own.shown)) {
       own.shown = entry;
       part("question").textContent = entry?.question ?? (left ? "…" : "Nothing left here");
       part("verdict").textContent = entry?.verdict ?? (left ? "" : data.empty);
