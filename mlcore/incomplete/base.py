@@ -79,7 +79,7 @@ class LinearLabeller:
     def predict(self, X: Any) -> Prediction:
         """From a float array or CSR."""
         X, usual = imputed(X, self.means), self.linear.scores(self.means[None])
-        scores = usual + self.reach.trust(X)[:, None] * (self.linear.scores(X) - usual)
+        scores = usual + self.reach.trust(X)[:, None] * (self.linear.scores(self.reach.clipped(X)) - usual)
         thresholds = self.widened(np.broadcast_to(self.threshold.value, (1, scores.shape[1])), 1.0)[0]
         on = self.widened(self.threshold.apply(scores), 0) > 0
         return Prediction(on, self.widened(scores, self.base_rate), thresholds)
