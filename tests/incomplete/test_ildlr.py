@@ -119,8 +119,10 @@ def test_far_from_the_training_rows_the_chances_are_near_the_base_rates():
 
 
 def test_the_threshold_follows_the_goal():
-    on = {goal: ILDLR(goal=goal).fit(X, Y).predict(X).mean() for goal in ("micro_f1", "hamming_loss")}
-    assert on["micro_f1"] > on["hamming_loss"] + 0.05
+    # No cell is more likely on than off, so saying nothing makes the fewest mistakes, and has an F1 of 0.
+    rare = TRUTH * (np.random.default_rng(0).random(TRUTH.shape) < 0.35)
+    on = {goal: ILDLR(goal=goal).fit(X, rare).predict(X).mean() for goal in ("micro_f1", "hamming_loss")}
+    assert on["micro_f1"] > 0.15 > 3 * on["hamming_loss"]
 
 
 def test_on_a_few_hundred_rows_unrelated_labels_cost_next_to_nothing():
