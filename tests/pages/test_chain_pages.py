@@ -74,7 +74,7 @@ def test_too_many_rows_for_the_svm_offers_a_sample(monkeypatch):
     assert "on a sample of 60 rows" in words(settle(app))
 
 
-@pytest.mark.parametrize(("learner", "goal"), [("forest", "hamming_loss"), ("logistic", "macro_f1")])
+@pytest.mark.parametrize(("learner", "goal"), [("linear", "hamming_loss"), ("logistic", "macro_f1")])
 def test_the_learner_and_the_goal_reach_the_verdicts(learner, goal):
     session = visit_with(awkward(60, 0.2), ["a", "b", "c"])
     session.work.analysis = session.work.analysis.replace(goal=goal).changed("chains.scoring.learner", learner)

@@ -171,5 +171,4 @@ def candidates_chart(made: Ordering, position: int, measure: str) -> Chart:
     alt = f"Candidates' scores. {findings.why_next(made, position)}"
     chart = bars(scores, findings.score_title(made, position, measure), alt, colours)
     # It stands in a narrow column.
-    chart.figure.layout.yaxis.ticktext, chart.figure.layout.margin.r = short_names(scores.index, 20), 30
-    return chart
+    return chart.with_layout(yaxis={"ticktext": short_names(scores.index, 20)}, margin={"r": 30})

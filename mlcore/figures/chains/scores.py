@@ -54,8 +54,7 @@ def sweep_chart(sweep: Sweep, metric: str, random: RandomOrders) -> Chart:
     low, high = table.min(axis=None), table.max(axis=None)
     least = LEAST_SPAN / 10 if metric == "hamming_loss" else LEAST_SPAN
     margin = max((least - (high - low)) / 2, 0.08 * (high - low))
-    chart.figure.layout.yaxis.range = [low - margin, high + margin]
-    return chart
+    return chart.with_layout(yaxis={"range": [low - margin, high + margin]})
 
 
 def chance_chart(

@@ -167,7 +167,7 @@ class CompareTabs:
 
 def _tall_chart(chart: Chart, key: str, on_click: OnClick | None = None) -> None:
     """A chart with a line per link, which scrolls if the chain is long."""
-    with st.container(height=CHART_HEIGHT if chart.figure.layout.height > CHART_HEIGHT else "content", border=False):
+    with st.container(height=CHART_HEIGHT if chart.height > CHART_HEIGHT else "content", border=False):
         charts.show(chart, key, on_click)
 
 
