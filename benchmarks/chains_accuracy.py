@@ -80,7 +80,6 @@ def probabilities() -> None:
             ranked = {
                 "predict_proba": chances,
                 "no chain": fold.run(NO_CHAIN).scores,
-                "the vote": fold.ensemble().scores,
             }
             precisions = {
                 f"Mean average precision, {title}": average_precision_score(fold.truth[:, some], scores[:, some])

@@ -8,9 +8,9 @@ import numpy as np
 from mlcore.chains.classifier import ChainEstimator
 from mlcore.chains.model import ChainModel, Vote, vote_shares
 from mlcore.chains.rules import chained_positions
-from mlcore.chains.training import Recipe, Training, Validation, train
+from mlcore.chains.training import Recipe, Training, Validation, train, tuned_threshold
 from mlcore.data.labels import Labels
-from mlcore.evaluation.goals import Goal
+from mlcore.evaluation.goals import Goal, goal_score
 from mlcore.evaluation.thresholds import Threshold
 from mlcore.runtime.progress import step, track
 
@@ -42,14 +42,19 @@ def tune_ensemble(training: Training, n_chains: int = CHAINS) -> ChainModel:
 
 
 def _best_vote(sample: Validation, orders: np.ndarray, threshold: Threshold, goal: Goal) -> Vote | None:
-    def quality(scores: np.ndarray) -> float:
-        return sample.quality(sample.tuned(scores, goal).apply(scores), goal)
+    """Judged on the chained labels alone: no vote changes the rest, and there may be thousands of them."""
+    alone, chained = sample.alone(), np.sort(orders[0])
+    whole = len(chained) == alone.shape[1]
+    truth, alone = sample.truth[:, chained], alone[:, chained]
 
-    alone = sample.alone()
+    def quality(scores: np.ndarray) -> float:
+        tuned = tuned_threshold(truth, scores, sample.at_least_one and whole, goal)
+        return goal_score(truth, tuned.apply(scores), goal)
+
     found: list[tuple[float, Vote | None]] = [(quality(alone), None)]
     for towards_half in track((0, 0.5, 1), "Tuning the vote"):
         link_threshold = replace(threshold, value=threshold.value + towards_half * (0.5 - threshold.value))
-        shares = vote_shares(sample.links, sample.rows, orders, link_threshold)
+        shares = vote_shares(sample.links, sample.rows, orders, link_threshold)[:, chained]
         votes = [Vote(link_threshold, weight) for weight in VOTE_WEIGHTS]
         found += [(quality(vote.blend(shares, alone)), vote) for vote in votes]
     return max(found, key=lambda pair: pair[0])[1]

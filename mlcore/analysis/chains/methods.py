@@ -48,8 +48,10 @@ class ChainOptions(Setup):
 
 
 def _chain(options: ChainOptions, problem: Problem, _: np.ndarray) -> ChainClassifier:
-    own = {"order": options.order_for(problem), "threshold": options.threshold, "chained": options.chained}
-    return ChainClassifier(**own, **dict(options.rule), **options.parameters(problem))
+    shared = dict(options.rule) | options.parameters(problem)
+    return ChainClassifier(
+        order=options.order_for(problem), threshold=options.threshold, chained=options.chained, **shared
+    )
 
 
 def _chain_outcome(problem: Problem, method: Method, split: Split) -> Outcome:

@@ -35,7 +35,7 @@ def matrix_chart(
     alt = f"Heatmap of {len(table)} labels. {findings.strongest_pair(matrix)}"
     signed, height = matrix.measure == "phi", 480 if len(table) <= 8 else 660
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
-    layout = {"shapes": shapes, "showlegend": True, "legend": legend}
+    layout: dict[str, Any] = {"shapes": shapes, "showlegend": True, "legend": legend}
     number = ".2f" if len(table) <= 14 else ".3f"
     return heatmap(table, MEASURES[matrix.measure], alt, signed, number, True, overlay, height, **layout)
 

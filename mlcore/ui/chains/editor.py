@@ -109,5 +109,6 @@ def _pins(problem: Problem) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             (text.plain if name in names else text.caption)(name)
             title = "Remove" if name in names else "Removed"
-            look = {"disabled": name not in names, "on_click": remove, "args": (name,)}
-            st.button(title, key=f"unpin:{name}", type="tertiary", **look)
+            st.button(
+                title, f"unpin:{name}", on_click=remove, args=(name,), type="tertiary", disabled=name not in names
+            )

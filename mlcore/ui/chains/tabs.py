@@ -130,8 +130,10 @@ class CompareTabs:
         )
         if found:
             text.finding(findings.searched(found.scores, self.scores[YOURS]))
-            adopt = {"on_click": editor.set_order, "args": (self.problem, found.order)}
-            st.button("Use the searched order", disabled=found.order == order, **adopt)
+            in_use = found.order == order
+            st.button(
+                "Use the searched order", on_click=editor.set_order, args=(self.problem, found.order), disabled=in_use
+            )
             charts.show(positions_chart({YOURS.title: order, SEARCHED.title: found.order}), "searched")
         guide = "" if self.setup.fast else " Kernel ridge guides it, since this learner is too slow to."
         text.caption(
