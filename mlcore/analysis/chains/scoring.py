@@ -16,7 +16,9 @@ from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
-from mlcore.runtime.threads import thread_map
+from mlcore.runtime.threads import core_share, cores, thread_map
+
+LARGE_FEATURES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,9 @@ class Sweep:
 @memo
 def scorer(problem: Problem, setup: Setup) -> OrderScorer:
     """On the problem's folds."""
-    parts = thread_map(lambda split: fold_scorer(problem, setup, split), problem.splits, "Training each fold")
+    # Each fold in training holds its own copies of the features.
+    with core_share(1 if problem.dataset.features.size > LARGE_FEATURES else cores()):
+        parts = thread_map(lambda split: fold_scorer(problem, setup, split), problem.splits, "Training each fold")
     return parts[0].on_folds([part.folds[0] for part in parts])
 
 
