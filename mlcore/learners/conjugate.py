@@ -19,6 +19,22 @@ Operator = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
+class Leverages:
+    """`shares` is the diagonal of I − H, and `inverses` has the inverse of its block for each of the `groups`."""
+
+    shares: np.ndarray
+    groups: list[np.ndarray]
+    inverses: list[np.ndarray]
+
+    def leave_out(self, residuals: np.ndarray) -> None:
+        """Turn residuals, in place, into those that each row has when it or its group is left out."""
+        together = [inverse @ residuals[rows] for rows, inverse in zip(self.groups, self.inverses, strict=True)]
+        residuals /= self.shares[:, None]
+        for rows, left_out in zip(self.groups, together, strict=True):
+            residuals[rows] = left_out
+
+
+@dataclass(frozen=True)
 class RidgeSystem:
     """Ridge with an intercept, solved on the shorter side of X: as XXᵀ + αI for its rows, or XᵀX + αI for its columns.
 
@@ -75,16 +91,24 @@ class RidgeSystem:
         )
         return weights, targets - _centred(X.times(weights))
 
-    def residual_shares(self, rng: np.random.Generator) -> np.ndarray:
-        """An estimate of 1 − leverage for each row.
+    def leverages(self, groups: list[np.ndarray], rng: np.random.Generator) -> Leverages:
+        """Estimate I − H on its diagonal and within these groups of at most PROBES rows.
 
         Each row has a random sign in one probe, so the other rows' share of its residual averages to nothing.
         """
         n = len(self.lengths)
-        cells, signs = (np.arange(n), rng.permutation(n) % PROBES), rng.choice(np.array([-1, 1], np.float32), n)
+        probe, signs = rng.permutation(n) % PROBES, rng.choice(np.array([-1, 1], np.float32), n)
+        for rows in groups:
+            probe[rows] = rng.permutation(PROBES)[: len(rows)]
         probes = np.zeros((n, PROBES), np.float32)
-        probes[cells] = signs
-        return np.clip(self.solve(probes)[1][cells] * signs, self.alpha / (self.alpha + self.lengths), 1)
+        probes[np.arange(n), probe] = signs
+        residuals, inverses = self.solve(probes)[1], []
+        for rows in groups:
+            block = residuals[np.ix_(rows, probe[rows])] * signs[rows]
+            values, vectors = np.linalg.eigh((block + block.T) / 2)
+            inverses.append(vectors / values.clip(self.alpha / (self.alpha + self.lengths[rows].sum()), 1) @ vectors.T)
+        shares = np.clip(residuals[np.arange(n), probe] * signs, self.alpha / (self.alpha + self.lengths), 1)
+        return Leverages(shares, groups, inverses)
 
     def _precondition_columns(self, gradient: np.ndarray) -> np.ndarray:
         scaled = gradient / self.diagonal

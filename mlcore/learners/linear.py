@@ -11,9 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.evaluation.folds import group_codes
-from mlcore.learners.conjugate import RidgeSystem
+from mlcore.learners.conjugate import PROBES, RidgeSystem
 from mlcore.learners.linalg import inner_products
-from mlcore.learners.ridge import LinearModel, Regression, fit_ridge, solve_dual
+from mlcore.learners.ridge import LinearModel, Regression, fit_ridge, shared_groups, solve_dual
 from mlcore.runtime.progress import step, track
 from mlcore.runtime.threads import thread_map
 
@@ -24,6 +24,8 @@ BLOCK = 32
 # Beyond this many, only the largest weights of each label are kept.
 MOST_WEIGHTS = 8_000_000
 GROUP_FOLDS = 4
+# A few small groups, such as repeated texts, can be left out by estimate. More need a fit for each fold.
+MOST_GROUPED_SHARE = 0.1
 
 
 def fit_linear(
@@ -37,8 +39,11 @@ def fit_linear(
     with step(0.1, 1, "Fitting the linear model"):
         if min(X.shape) <= EXACT_SIDE and max(Y.size, X.size) <= EXACT_CELLS:
             return fit_ridge(X.astype(float, copy=False), Y.astype(float, copy=False), alpha, codes)
-        if codes is None or codes.max() + 1 in (1, len(codes)):
+        if codes is None or not codes.any():
             return _fit_iteratively(X, Y, alpha, rng)
+        sizes = np.bincount(codes)
+        if sizes.max() <= PROBES and sizes[sizes > 1].sum() <= MOST_GROUPED_SHARE * len(codes):
+            return _fit_iteratively(X, Y, alpha, rng, codes)
         fold, held_out = rng.permutation(codes.max() + 1)[codes] % GROUP_FOLDS, np.empty(Y.shape, np.float32)
         with step(0, 0.75):
             for k in track(np.unique(fold)):
@@ -70,7 +75,9 @@ def _tune(X: Any, Y: np.ndarray, codes: np.ndarray | None, rng: np.random.Genera
     return alpha
 
 
-def _fit_iteratively(X: Any, Y: np.ndarray, alpha: float, rng: np.random.Generator | None) -> Regression:
+def _fit_iteratively(
+    X: Any, Y: np.ndarray, alpha: float, rng: np.random.Generator | None, codes: np.ndarray | None = None
+) -> Regression:
     """Without `rng`, there are no held-out scores."""
     # A larger head takes longer to set up and saves steps, which pays only over many labels.
     system = RidgeSystem.of(X, alpha, head_columns=400 if Y.shape[1] <= 4 * BLOCK else 1000)
@@ -86,11 +93,12 @@ def _fit_iteratively(X: Any, Y: np.ndarray, alpha: float, rng: np.random.Generat
         return weights[restored]
 
     jobs = [partial(weights_of, slice(start, start + BLOCK)) for start in range(0, Y.shape[1], BLOCK)]
-    blocks = thread_map(lambda job: job(), [partial(system.residual_shares, rng), *jobs] if rng else jobs)
+    probing = [partial(system.leverages, list(shared_groups(codes)), rng)] if rng else []
+    blocks: list[Any] = thread_map(lambda job: job(), [*probing, *jobs])
     if rng:
         # In place, since rows × labels may be most of the memory in use.
-        scores /= -blocks.pop(0)[:, None]
-        scores += Y
+        blocks.pop(0).leave_out(scores)
+        np.subtract(Y, scores, out=scores)
     weights = sparse.hstack(blocks, format="csr") if kept else np.hstack(blocks)
     return Regression(LinearModel(weights, intercept), None, scores if rng else None)
 

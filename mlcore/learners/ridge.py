@@ -99,7 +99,7 @@ def solve_dual(
     if len(Y) == 1 or (codes is not None and not codes.any()):
         return dual, intercept, alpha * dual  # nothing would be left to learn from
     left_out = dual / (squared_norms(root.T) - v * v)[:, None]
-    for rows in _shared_groups(codes):
+    for rows in shared_groups(codes):
         columns = root[rows[0] :, rows]
         left_out[rows] = np.linalg.solve(columns.T @ columns - np.outer(v[rows], v[rows]), dual[rows])
     return dual, intercept, left_out
@@ -117,7 +117,7 @@ def primal_left_out(
         Z = np.hstack([dense(whitened(rows)), np.full((len(rows), 1), n**-0.5, np.float32)])
         left_out[rows] = residuals[rows] / np.maximum(1 - squared_norms(Z), 1e-9)[:, None]
         with step(0, 0):
-            for group in _shared_groups(None if codes is None else codes[rows]):
+            for group in shared_groups(None if codes is None else codes[rows]):
                 left_out[rows[group]] = _leave_group_out(Z[group].astype(float), residuals[rows[group]])
     return left_out
 
@@ -128,7 +128,7 @@ def _leave_group_out(Z: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     return residuals + Z @ np.linalg.solve(np.eye(Z.shape[1]) - Z.T @ Z, Z.T @ residuals)
 
 
-def _shared_groups(codes: np.ndarray | None) -> Iterator[np.ndarray]:
+def shared_groups(codes: np.ndarray | None) -> Iterator[np.ndarray]:
     """The ascending row positions of each group that has several rows."""
     if codes is not None:
         order = np.argsort(codes, kind="stable")

@@ -125,3 +125,14 @@ def test_a_stray_number_in_a_column_of_noise_leaves_the_labels_as_they_were(key)
     X, Y = planted()
     model = fit_learner(key, X, Y).model
     assert ((model.predict(X + np.array([0, 0, 0, 0, 20])) > 0.5) == Y).mean() > 0.8
+
+
+def test_repeated_rows_are_left_out_together_without_another_fit(monkeypatch):
+    groups = np.r_[np.arange(600), np.arange(15), [20] * 12]
+    X, Y = (each[groups] for each in bags())
+    exact, leaking, repeated = fit_ridge(X, Y, 1.0, groups), fit_ridge(X, Y, 1.0), np.bincount(groups)[groups] > 1
+    monkeypatch.setattr(linear, "EXACT_SIDE", 10)
+    monkeypatch.setattr(linear, "GROUP_FOLDS", None)
+    near = linear.fit_linear(X, Y, groups, alpha=1.0)
+    ours, right, leaked = (np.abs(fit.held_out - Y)[repeated].mean() for fit in (near, exact, leaking))
+    assert ours == pytest.approx(right, rel=0.1) and leaked < 0.6 * right
