@@ -87,8 +87,8 @@ class GlobalModel:
 
     def predict(self, X: Any) -> Prediction:
         """Its scores are probabilities, which go to the base rates far outside the training rows."""
+        trust, X = self.reach.trust(X)[:, None], self.reach.clipped(X)
         scores = self.learned.predict(shape_and_length(X, self.reach) if self.unit_rows else X)
-        trust = self.reach.trust(X)[:, None]
         chances = trust * self.calibration.apply(self.shrinkage.apply(scores)) + (1 - trust) * self.shrinkage.mean
         return self.decide(raised(chances, self.decider.edges))
 

@@ -72,8 +72,8 @@ class TopDownModel:
     def predict(self, X: Any) -> Prediction:
         shape = (self.n_classes, X.shape[0])
         on, scores = np.ones(shape, bool), np.ones(shape)
+        trust, X = self.reach.trust(X), self.reach.clipped(X)
         by_column = np.asfortranarray(X) if isinstance(X, np.ndarray) else X.tocsc()
-        trust = self.reach.trust(X)
         for router in track(self.routers):
             chosen, conditional = router.route(by_column, trust)
             on[router.children] &= chosen & on[router.node]

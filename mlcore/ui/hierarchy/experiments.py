@@ -21,8 +21,10 @@ def show(problem: Problem) -> None:
     opened = state.analysis().tabs.get("hierarchy")
     opened = opened if opened in EXPERIMENTS else "Methods"
     titles = {key: title for key, (title, _) in EXPERIMENTS.items()}
-    look = {"format_func": titles.__getitem__, "required": True, "label_visibility": "collapsed"}
-    st.pills("Experiment", list(titles), **look, **widgets.tied("experiment", opened, keep))
+    tie = widgets.tied("experiment", opened, keep)
+    st.pills(
+        "Experiment", list(titles), format_func=titles.__getitem__, required=True, label_visibility="collapsed", **tie
+    )
     EXPERIMENTS[opened][1](problem)
 
 

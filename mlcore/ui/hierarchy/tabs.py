@@ -61,9 +61,10 @@ def children(problem: Problem, node: str) -> None:
 
 def stability(problem: Problem, node: str) -> None:
     settings = state.analysis().hierarchy
-    fit = _separation(problem, node)
-    rankings = fit and jobs.compute("Resampling", branch.resampled_rankings, problem, fit.weighting, fit.node)
-    if fit and rankings is not None:
+    if not (fit := _separation(problem, node)):
+        return
+    rankings = jobs.compute("Resampling", branch.resampled_rankings, problem, fit.weighting, fit.node)
+    if rankings is not None:
         table = branch.stability(fit, rankings, settings.keep)
         text.finding(finding := features.stability(table))
         if not table.empty:
