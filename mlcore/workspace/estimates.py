@@ -14,7 +14,7 @@ from mlcore.data.source import Source
 from mlcore.runtime.memory import budget
 from mlcore.runtime.phrases import size_in_words
 
-# Upper bounds on what `python -m benchmarks.memory` measures.
+# Rules of thumb, meant to err high. `python -m benchmarks.memory` sets them beside measured peaks.
 BASE_BYTES = 20_000_000
 BYTES_PER_LABEL_CELL = 100
 COPIES_OF_FEATURES = 6
