@@ -19,6 +19,7 @@ from mlcore.export.saved import open_files, open_saved, save
 from tests.export.examples import LABELS, READING, decided, source, upload
 
 VERSION_1 = Path(__file__).with_name("version-1.labelweave")
+VERSION_2 = VERSION_1.with_name("version-2.labelweave")
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,20 @@ def test_a_version_1_file_still_opens_with_its_decisions_and_data():
     assert back.analysis.incomplete.accepted == (("day-003", "late"),)
     assert back.analysis.evaluation.seed == 7
     assert back.dataset.labels.names == LABELS
+    assert not back.notices
+
+
+def test_a_version_2_file_opens_by_its_schema_with_every_decision():
+    back = reopened(VERSION_2.read_bytes())
+    ds, analysis = back.dataset, back.analysis
+    assert [ds.schema.kind(name) for name in ds.features] == ["date", "number", "category", "text", "tags", "vector"]
+    assert (ds.row_names[1], ds.features["rent"][1], ds.features["day"][1].month) == ("902", 507.5, 2)
+    assert (ds.labels.names, ds.labels.positives.tolist()) == (("damp", "draught", "noise"), [34, 34, 33])
+    assert back.mended.Y.iloc[0].to_dict() == {"damp": 1, "cold": 0, "noise": 1}
+    assert analysis.cleaning.pending[0][:3] == ("905", "damp", False)
+    assert (analysis.goal, analysis.held_back.uses, analysis.model.thresholds) == ("macro_f1", 3, (("damp", 0.3),))
+    assert (analysis.hierarchy.groups[0].name, analysis.chains.pins[0].name, analysis.predict.top) == ("air", "mine", 2)
+    assert len(analysis.held_back.rows.names) == 12
     assert not back.notices
 
 
