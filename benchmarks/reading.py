@@ -118,7 +118,7 @@ def samples() -> None:
         "netflix": (files("text/netflix")[0], "listed_in", ","),
         "Debian programs": (app_folder() / "sample_data" / "debian.csv.gz", "tags", "|"),
     }
-    rng, rows = np.random.default_rng(1), []
+    rng, rows = np.random.default_rng(2), []
     for name, (path, column, separator) in sets.items():
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
         drawn = (table.sample(rng.integers(20, 101), random_state=rng) for _ in range(200))

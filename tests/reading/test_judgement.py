@@ -37,6 +37,7 @@ def table(first, last=Y, **options):
         ("shop_id", rng.integers(1, 5, ROWS), "category"),
         ("topics", ["|".join(rng.choice(WORDS[:9], 2)) for _ in range(ROWS)], "tags"),
         ("town", rng.choice(["Bath, UK", "Cork, IE", "York, UK"], ROWS), "category"),
+        ("lasted", [f"{i + 20} {'min' if i % 3 else 'hours'}" for i in range(ROWS)], "text"),
         ("gusts", Y["wind"] * 10 + rng.uniform(0, 10, ROWS), "number"),
     ],
 )

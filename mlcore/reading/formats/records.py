@@ -44,7 +44,10 @@ def read_parquet(source: Source, log: Log) -> Table:
         strings_size = sum(_size(chunk) for column in cells.columns for chunk in column.chunks)
         limits.check_unpacked(strings_size, len(source.content), file)
         columns = dict(zip(column_names(cells.column_names, cells.num_columns, log), cells.columns, strict=True))
-        return tidy(replace(table_of(columns, file), class_names=class_names, is_nested=True), log)
+        table = replace(table_of(columns, file), class_names=class_names, is_nested=True)
+    del cells, columns
+    pa.default_memory_pool().release_unused()  # Arrow would keep the room of the numbers that were copied
+    return tidy(table, log)
 
 
 def _class_names(metadata: Mapping[bytes, bytes]) -> dict[str, tuple[str, ...]]:
@@ -189,18 +192,20 @@ def table_of(columns: Mapping[str, Any], file: str, headings: Mapping[str, str] 
                 found[name] = pd.array(["(bytes)"] * len(values), dtype="str")
                 opaque.append(name)
     frame = pd.DataFrame(found)
-    origin = Uploaded.of(partial(_own_types, dict(columns)), len(frame), headings)
+    changed = {name: values for name, values in columns.items() if values.type != pa.float64()}
+    origin = Uploaded.of(partial(_own_types, frame, changed), len(frame), headings)
     return Table(file, frame, opaque=tuple(opaque), decimal=".", origin=origin)
 
 
-def _own_types(columns: dict[str, Any]) -> pd.DataFrame:
+def _own_types(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
     """Whole numbers and truth values stay such beside blanks."""
 
     def dtype(kind: pa.DataType) -> Any:
         return pd.ArrowDtype(kind) if _is_whole(kind) or pa.types.is_nested(kind) else None
 
     plain = {name: v.cast(v.type.value_type) if pa.types.is_dictionary(v.type) else v for name, v in columns.items()}
-    return pa.table(plain).to_pandas(types_mapper=dtype)
+    own = pa.table(plain).to_pandas(types_mapper=dtype)
+    return pd.concat([frame.drop(columns=list(own)), own], axis=1)[list(frame)]
 
 
 def _is_list(kind: pa.DataType) -> bool:

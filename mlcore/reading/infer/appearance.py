@@ -59,6 +59,8 @@ def like_codes(cells: Sequence[str]) -> bool:
     if like_values(cells) or not mostly([bool(re.search(r"[0-9./]", cell)) for cell in cells]):
         return False
     patterns = {re.sub("[0-9]+", "0", cell) for cell in cells}
+    if mostly([bool(re.fullmatch(r"[0-9.]+ ?[^\W\d]+", cell)) for cell in cells]):
+        return False  # amounts, such as 90 min and 2 seasons
     is_hash = len({*map(len, cells)}) == 1 and all(re.fullmatch(r"[\w-]+", cell) for cell in cells)
     return (
         is_hash
