@@ -6,6 +6,7 @@ import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -66,7 +67,7 @@ def stream_new_rows(
 ) -> Iterator[NewRows]:
     """As `read_new_rows`, file by file, and for CSV and TSV (also in gzip) in batches. Row numbers go on counting."""
     done = 0
-    for path in [Path(paths)] if isinstance(paths, str | Path) else map(Path, paths):  # type: ignore[arg-type]
+    for path in [Path(paths)] if isinstance(paths, str | PathLike) else map(Path, paths):
         is_text = path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")) and path.is_file()
         first, adapted = _log(schema, options), schema
         for i, sources in enumerate(_batches(path, batch_rows, first) if is_text else [load_sources(path)]):
@@ -127,7 +128,7 @@ def _log(schema: Schema, options: ReadOptions | None) -> Log:
 def _table(rows: Rows, schema: Schema, needed: list[str], log: Log) -> Table:
     if isinstance(rows, pd.DataFrame):
         return _matched(_from_frame(rows), schema, needed)
-    given = [rows] if isinstance(rows, str | Path) else list(rows)
+    given = [rows] if isinstance(rows, str | PathLike) else list(rows)
     sources = [source for each in given for source in ([each] if isinstance(each, Source) else load_sources(each))]
     tables = [table for source in sources for table in _tables(source, schema, needed, log)]
     if not tables:
