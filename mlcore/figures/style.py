@@ -30,8 +30,7 @@ def tint(colour: str, opacity: float) -> str:
 
 
 FAINT = tint(GREY, 0.25)
-SEQUENTIAL = [[0, tint(BLUE, 0.04)], [1, tint(BLUE, 0.92)]]
-DIVERGING = [[0, tint(NEGATIVE, 0.92)], [0.4999, tint(NEGATIVE, 0.03)], [0.5, tint(BLUE, 0.03)], SEQUENTIAL[1]]
+DIVERGING = [[0, tint(NEGATIVE, 0.92)], [0.4999, tint(NEGATIVE, 0.03)], [0.5, tint(BLUE, 0.03)], [1, tint(BLUE, 0.92)]]
 
 
 @dataclass(frozen=True)

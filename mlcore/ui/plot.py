@@ -61,25 +61,24 @@ def draw(chart: Chart, key: str, on_click: OnClick | None, on_label: OnLabel | N
                 on_label(AxisLabel(**click["label"]))
             counted[key] = click["count"]
 
-    # A figure that was changed as a Plotly object is sent as it now stands.
-    drawing = (
-        chart.figure.to_dict() if "figure" in vars(chart) or not isinstance(chart.drawing, dict) else chart.drawing
-    )
-    height = int(drawing["layout"]["height"])
     request = asked.pop(key, None)
     header = {
         "alt": chart.alt,
         "name": key,
-        "height": height,
+        "height": chart.height,
         "counted": counted.get(key, 0),
         "wants": {"points": on_click is not None, "labels": on_label is not None},
         "plotly": _plotly_path(),
         "table": request and {"request": request, "csv": csv_bytes(chart.table).decode()},
     }
     # Streamlit passes bytes through, where it would encode a dictionary twice more.
-    data = f"{json.dumps(header)}\n{json.dumps(drawing, cls=_Encoder)}".encode()
+    data = f"{json.dumps(header)}\n{json.dumps(chart.drawing, cls=_Encoder)}".encode()
     _component(
-        key=element, data=data, height=height + _TOOLS_HEIGHT, on_clicks_change=clicked, on_table_change=ask_for_table
+        key=element,
+        data=data,
+        height=chart.height + _TOOLS_HEIGHT,
+        on_clicks_change=clicked,
+        on_table_change=ask_for_table,
     )
 
 

@@ -26,8 +26,11 @@ def test_odd_names_appear_as_typed_and_cause_no_request(page, server, tmp_path):
         "Co-occurrence": ["Network"],
         "Chain order": [],
         "Compare orders": ["Error propagation"],
-        "Missing labels": ["What ILDLR learned", "Review your labels"],
+        "Missing labels": ["What ILDLR learned"],
         "Hierarchy": ["All classes"],
+        "Model": [],
+        "Clean labels": [],
+        "Predict": [],
         "Export": ["Order and graphs"],
     }
     for title, opened in tabs.items():
@@ -35,6 +38,8 @@ def test_odd_names_appear_as_typed_and_cause_no_request(page, server, tmp_path):
         for tab in opened:
             open_tab(page, tab)
         main = page.get_by_test_id("stMain")
-        assert all(name in main.text_content() for name in ("<b>x</b>", "$a$", "=1+1", "数据")), title
+        # The last pages show the labels of one row, or the likeliest, and so only some of the names.
+        enough = any if title in ("Clean labels", "Predict") else all
+        assert enough(main.get_by_text(name).count() for name in ("<b>x</b>", "$a$", "=1+1", "数据")), title
         assert not main.locator(".katex, img[src*=bait], u").count(), title
     assert [url for url in requests if "bait" in url or not url.startswith((server, "data:", "blob:"))] == []
