@@ -7,6 +7,7 @@ from mlcore import gcc_order, ncc_order
 from mlcore.export.pages import PAGES
 from tests.browser import driver
 from tests.browser.driver import go_to, open_tab, plot, select, settle, upload, visit
+from tests.browser.relay import relayed
 
 
 @pytest.fixture
@@ -137,30 +138,28 @@ def test_a_finger_drags_a_label_by_its_grip(browser, server):
     page.context.close()
 
 
-def test_each_quick_move_is_one_step_to_undo_and_one_made_while_cut_off_is_kept(page):
-    line = {"cut": False}
+def test_each_quick_move_is_one_step_to_undo_and_one_made_while_cut_off_is_kept(browser, server):
+    with relayed(server) as relay:
+        page = driver.new_visitor(browser, relay.url)
+        start, rows = planted(page)
+        rows.nth(0).click()
+        for _ in range(4):
+            page.keyboard.press("Shift+ArrowDown")
+        for place in (3, 2, 1, 0):
+            page.get_by_role("button", name="Undo").click()
+            answered(page)
+            assert listed(page).index(start[0]) == place
 
-    def relay(socket):
-        line["socket"], line["server"] = socket, (server := socket.connect_to_server())
-        socket.on_message(lambda message: line["cut"] or server.send(message))
-
-    page.route_web_socket("**/_stcore/stream", relay)
-    start, rows = planted(page)
-    rows.nth(0).click()
-    for _ in range(4):
-        page.keyboard.press("Shift+ArrowDown")
-    for place in (3, 2, 1, 0):
-        page.get_by_role("button", name="Undo").click()
-        answered(page)
-        assert listed(page).index(start[0]) == place
-
-    promised, line["cut"] = page.locator(".landing .score").nth(4).inner_text(), True
-    rows.nth(0).press("Shift+End")
-    line["socket"].close()
-    line["server"].close()
-    line["cut"] = False
-    expect(page.get_by_test_id("stMetricValue").first).to_have_text(promised)
-    assert listed(page) == [*start[1:], start[0]]
+        promised, relay.deaf = page.locator(".landing .score").nth(4).inner_text(), True
+        assert promised != score(page)
+        rows.nth(0).press("Shift+End")
+        relay.cut()
+        with page.expect_event("load"):  # once it is back, the page is drawn afresh from what the server holds
+            relay.restore()
+        settle(page)
+        assert score(page) == promised
+        assert listed(page) == [*start[1:], start[0]]
+        page.context.close()
 
 
 def test_pins_from_two_tabs_all_survive_and_a_double_click_removes_one(page):

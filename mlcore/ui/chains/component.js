@@ -1,4 +1,4 @@
-const RESEND_MS = 2000;
+const RESEND_MS = 1500; // well within the time that a page waits before it reloads after a disconnection
 const PIXELS_PER_CHARACTER = 6.7;
 const SMALL_PIXELS_PER_CHARACTER = 7;
 const READABLE_CHARACTERS = 20;
