@@ -8,6 +8,8 @@ MATRIX = "labels-three-ways"
 def test_no_quick_click_is_lost_and_the_matrix_stays_in_place(page):
     visit(page, "/missing_labels?data=planted_chain")
     select(page, "Hide", "Only cells that I click")
+    expect(page.get_by_text("Nothing is hidden")).to_be_visible(timeout=60_000)
+    settle(page)
     places = [place_of(page, MATRIX, row, label) for row in range(5) for label in range(4)]
     tops = set()
     for place in places:
