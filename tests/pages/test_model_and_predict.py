@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from mlcore import train_model
@@ -60,6 +62,9 @@ def test_a_threshold_moves_the_counts_and_reaches_predict(session):
     app = open_page("predict", session)
     app = settle(app.text_input[0].set_value("please refund my invoice today").run())
     assert "This row gets “billing”, “login”." in words(app) and "1 threshold of your own" in words(app)
+    app.date_input[0].set_value(date(2031, 1, 1))
+    app = settle(app.toggle(key="similar:typed").set_value(True).run())
+    assert "unlike the training rows in “opened”" in words(app) and "Distance" in app.dataframe[0].value
     app = open_page("model", session)
     settle(tied(app.number_input, "bound:model.precision").set_value(100).run())
     app = settle(next(button for button in app.button if button.label == "Reach it").click().run())

@@ -86,7 +86,7 @@ def python() -> None:
         where = " Save the analysis, and run it in the folder that holds that file."
     elif work.sources:
         where = " Run it in the folder that holds your data files."
-    text.plain(f"This gives the scores of the model in use, {model.title}, and the findings of its pages.{where}")
+    text.plain(f"This cross-validates the model in use, {model.title}, and gives the findings of its pages.{where}")
     st.code(code)
     download("Script", lambda: code, "reproduce.py")
 
