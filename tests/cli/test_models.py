@@ -91,7 +91,10 @@ def test_awkward_cells_come_back_whole_and_none_is_a_formula():
 def test_rows_unlike_the_training_rows_are_counted_by_column(capsys):
     predict("new.csv")
     assert "unlike" not in capsys.readouterr().err
-    NEW.assign(wait=[900, 900, *NEW["wait"][2:]], message=["ganz andere Wörter", *NEW["message"][1:]]).to_csv("far.csv")
+    NEW.assign(
+        wait=[900, 900, *NEW["wait"][2:]],
+        message=["hier stehen lauter ganz andere fremde neue Wörter", *NEW["message"][1:]],
+    ).to_csv("far.csv")
     predict("far.csv")
     said = capsys.readouterr().err
     assert (

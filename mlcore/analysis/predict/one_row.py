@@ -39,9 +39,17 @@ class Answer:
 
 
 def answer(labeller: Labeller, row: Features) -> Answer:
-    on, probabilities = (each[0] for each in labeller.label(row))
+    found: list[np.ndarray] = []
+
+    def predict(X: Any) -> np.ndarray:
+        """The first of the variants is the row itself, which spares encoding and labelling it again."""
+        on, probabilities = labeller.predictor.label(X)
+        found.extend([on[:1] == 1, probabilities[:1].astype(np.float32)])
+        return probabilities
+
+    reasons = row_reasons(labeller.preparation, predict, row)
+    on, probabilities = labeller.thresholds.apply(*found)[0], found[1][0]
     count = min(max(SHOWN_LABELS, on.sum() + 2), MOST_SHOWN_LABELS)
-    reasons = row_reasons(labeller.preparation, lambda X: labeller.predictor.label(X)[1], row)
     return Answer(
         on, probabilities, np.lexsort((-probabilities, ~on))[:count], labeller.preparation.unlike(row), reasons
     )

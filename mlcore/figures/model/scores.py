@@ -115,7 +115,7 @@ def slices_chart(found: Slices) -> Chart:
 
 def learning_curve_chart(curve: LearningCurve) -> Chart:
     table, title = curve.table, FLAT_METRICS[curve.goal].title
-    sizes, score, low, high = table.index.to_numpy(), *table.to_numpy().T
+    sizes, (score, low, high) = table.index.to_numpy(), table.to_numpy().T
     trace = {
         "type": "scatter",
         "mode": "lines+markers",
