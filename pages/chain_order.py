@@ -87,7 +87,7 @@ def scores_by_n() -> None:
         for column, metric in zip(columns, (setup.goal, second), strict=True):
             with column:
                 charts.show(sweep_chart(sweep, metric, random), f"{metric}-by-n")
-        text.caption(score_findings.folds(problem))
+        text.caption(score_findings.cross_validation(problem))
 
 
 def orders_by_n() -> None:

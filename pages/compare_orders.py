@@ -47,7 +47,9 @@ def results(scores: dict[Entry, Scores]) -> CompareTabs:
         if ensemble := jobs.compute("Tuning the ensemble", scoring.ensemble_scores, problem, setup, patience=0.1):
             scores = scores | {ENSEMBLE: ensemble}
     with finding_place:
-        text.finding(findings.against_chance(yours.mean(), random) if random else "Comparing it with random orders…")
+        text.finding(
+            findings.against_chance(yours.folds[yours.goal], random) if random else "Comparing it with random orders…"
+        )
     with goals_place:
         text.plain(findings.goals(goals) if goals else "Comparing it with no chain under each goal…")
     with chart_place:
@@ -56,7 +58,9 @@ def results(scores: dict[Entry, Scores]) -> CompareTabs:
     made = findings.made_by_rule(scoring.as_scored(problem, settings.rule, orders[YOURS]))
     watched = "An order tuned while watching this score looks better than it is: check it under Confirm."
     stand_in = "" if setup.fast else f" The ensemble's learner is {LEARNERS[str(setup.quick(problem).learner)]}."
-    text.caption(f"{findings.folds(problem)} The band holds 95% of random orders. {made or watched}{stand_in}")
+    text.caption(
+        f"{findings.cross_validation(problem)} The band holds 95% of random orders. {made or watched}{stand_in}"
+    )
     return CompareTabs(problem, setup, settings, orders, scores, random, goals)
 
 

@@ -117,10 +117,11 @@ def test_a_typical_random_order_is_the_median_and_not_one_draw():
 
 
 def test_sentences_about_scores_when_nothing_differs():
-    flat = chance.RandomOrders(np.full(50, 0.5), "exact_match")
-    assert "makes no difference to exact match" in score_findings.against_chance(0.5, flat)
-    mixed = chance.RandomOrders(np.array([0.5] * 40 + [0.4] * 10), "accuracy")
-    assert score_findings.against_chance(0.5, mixed).endswith("beats 10 of 50 tried and ties with 40.")
+    flat = chance.RandomOrders(np.full((50, 2), 0.5), "exact_match")
+    assert "makes no difference to exact match" in score_findings.against_chance([0.5, 0.5], flat)
+    mixed = chance.RandomOrders(np.array([[0.5, 0.5]] * 40 + [[0.4, 0.4]] * 10), "accuracy")
+    assert score_findings.against_chance([0.5, 0.5], mixed).endswith("beats 10 of 50 tried and ties with 40.")
+    assert score_findings.against_chance([0.3, 0.9], mixed).endswith("but the gap is not steady across the folds.")
     assert score_findings.label_gains(pd.Series([0.0, 0.0]), BR) == "Every label has the same F1 as with no chain."
     assert score_findings.label_gains(pd.Series([0.1, 0.0]), BR).endswith("1 label gained F1 and none lost.")
     same = pd.DataFrame(0.5, ["plain", "tuned"], ["low", "median", "high"])

@@ -109,10 +109,12 @@ def test_pair_counts_rows_and_sets_match_plain_counting():
 
 @pytest.mark.parametrize(("score", "verdict"), [(0.99, "better"), (0.9, "no clear difference"), (0.01, "worse")])
 def test_standing_among_random_orders(score, verdict):
-    scores = np.linspace(0, 1, 1000)
-    assert chance.RandomOrders(scores, "accuracy").standing(score).verdict == verdict
-    assert chance.RandomOrders(scores, "hamming_loss").standing(1 - score).verdict == verdict
-    assert chance.RandomOrders(np.full(100, 0.5), "accuracy").standing(0.5).verdict == "same"
+    random, steady = np.linspace(0, 1, 1000)[:, None] * np.ones(3), score + np.array([-0.001, 0, 0.001])
+    assert chance.RandomOrders(random, "accuracy").standing(steady).verdict == verdict
+    assert chance.RandomOrders(random, "hamming_loss").standing(1 - steady).verdict == verdict
+    unsteady = score + np.array([-0.5, 0, 0.5])
+    assert chance.RandomOrders(random, "accuracy").standing(unsteady).verdict == "no clear difference"
+    assert chance.RandomOrders(np.full((100, 3), 0.5), "accuracy").standing([0.5] * 3).verdict == "same"
 
 
 def test_feeding_true_labels_helps_later_links_and_starts_from_the_score_on_the_page():

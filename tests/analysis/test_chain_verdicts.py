@@ -44,10 +44,12 @@ def test_verdicts_across_folds_when_the_labels_are_interchangeable(grouped):
         noise = rng.normal(size=(120, 7)) + offsets
         X, Y = noise[:, :3], noise[:, :1] + rng.normal(size=(120, 1)) + noise[:, 3:] > 0.5
         scorer = OrderScorer(X, Y, "ridge", groups=groups)
-        random = RandomOrders(np.array([scorer.score(rng.permutation(4).tolist()) for _ in range(59)]), "accuracy")
+        random = RandomOrders(
+            np.array([scorer.fold_scores(rng.permutation(4).tolist()) for _ in range(59)]), "accuracy"
+        )
         fixed, backwards, ncc, gcc = map(scorer.fold_scores, (ORDER, ORDER[::-1], "ncc", "gcc"))
-        found["chance"].append(random.standing(fixed.mean()).verdict)
-        found["ncc against chance"].append(random.standing(ncc.mean()).verdict)
+        found["chance"].append(random.standing(fixed).verdict)
+        found["ncc against chance"].append(random.standing(ncc).verdict)
         found["two orders"].append(paired_difference(fixed, backwards).verdict)
         found["rules"].append(paired_difference(ncc, gcc).verdict)
     assert [name for name, verdicts in found.items() if not rare_enough(verdicts)] == []

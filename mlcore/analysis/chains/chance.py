@@ -1,7 +1,8 @@
 """Does an order beat chance, and does the threshold matter more?"""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from mlcore.analysis.chains.setup import Setup
 from mlcore.analysis.problem import Problem
 from mlcore.evaluation.goals import Goal
 from mlcore.evaluation.metrics import FLAT_METRICS
+from mlcore.evaluation.significance import Difference, paired_difference
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import step, track
 
@@ -27,36 +29,49 @@ TIE = 1e-12
 
 @dataclass(frozen=True)
 class RandomOrders:
-    """The cross-validated scores of seeded random orders."""
+    """The scores of seeded random orders, as orders × folds."""
 
-    scores: np.ndarray
+    folds: np.ndarray
     goal: Goal
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return np.nanmean(self.folds, axis=1)
 
     @property
     def median(self) -> float:
         return float(np.median(self.scores))
 
-    def standing(self, score: float) -> "Standing":
-        gains = (score - self.scores) if FLAT_METRICS[self.goal].higher_is_better else (self.scores - score)
-        return Standing(int((gains > TIE).sum()), int((gains < -TIE).sum()), len(gains))
+    def standing(self, folds: Any) -> "Standing":
+        """Of an order with these scores on the same folds."""
+        score, higher_is_better = np.nanmean(folds), FLAT_METRICS[self.goal].higher_is_better
+        gains = score - self.scores if higher_is_better else self.scores - score
+        gap = paired_difference(folds, self.folds.mean(axis=0), higher_is_better)
+        return Standing(int((gains > TIE).sum()), int((gains < -TIE).sum()), len(gains), gap)
 
 
 @dataclass(frozen=True)
 class Standing:
-    """How many of the random orders that were tried one score beats, and how many it loses to."""
+    """How many of the random orders that were tried an order beats and loses to, and its `gap` from their mean."""
 
     beats: int
     loses: int
     tried: int
+    gap: Difference
+
+    @property
+    def extreme(self) -> Literal["better", "worse"] | None:
+        """The end of the random orders at which it lies, if any. One random order in twenty lies at either."""
+        if (self.tried - self.beats + 1) / (self.tried + 1) <= UNUSUAL:
+            return "better"
+        return "worse" if (self.tried - self.loses + 1) / (self.tried + 1) <= UNUSUAL else None
 
     @property
     def verdict(self) -> Literal["better", "worse", "same", "no clear difference"]:
-        """One time in twenty at most, a random order would be called better or worse."""
+        """The gap must also hold across the folds, since a rule's order can suit these rows by their luck alone."""
         if not self.beats + self.loses:
             return "same"
-        if (self.tried - self.beats + 1) / (self.tried + 1) <= UNUSUAL:
-            return "better"
-        return "worse" if (self.tried - self.loses + 1) / (self.tried + 1) <= UNUSUAL else "no clear difference"
+        return self.gap.verdict if self.gap.verdict == self.extreme else "no clear difference"
 
 
 @dataclass(frozen=True)
@@ -90,7 +105,7 @@ def _count(problem: Problem, setup: Setup, most: dict[str, int]) -> int:
 
 def _random_orders(problem: Problem, setup: Setup, count: int) -> RandomOrders:
     fitted, rng = scorer(problem, setup), np.random.default_rng(problem.seed)
-    found = [fitted.score(rng.permutation(len(fitted.names)).tolist()) for _ in track(range(count))]
+    found = [fitted.fold_scores(rng.permutation(len(fitted.names)).tolist()) for _ in track(range(count))]
     return RandomOrders(np.array(found), setup.goal)
 
 

@@ -64,7 +64,8 @@ def _scored(problem: Problem, analysis: Analysis) -> list[Section]:
     )
     errors = propagation.propagation(problem, setup, rule, named[YOURS], yours)
     means = {entry: found.mean() for entry, found in scores.items()}
-    standing = f"{findings.against_chance(means[YOURS], random)} {findings.made_by_rule(yours)}".strip()
+    against_chance = findings.against_chance(scores[YOURS].folds[setup.goal], random)
+    standing = f"{against_chance} {findings.made_by_rule(yours)}".strip()
     titled = {entry.title: order for entry, order in named.items()}
     spelled = "\n".join(f"{title}: {' → '.join(order)}." for title, order in titled.items())
     positions = positions_chart(titled | {NCC.title: editing.starting_order(problem, NCC.key, rule)})

@@ -55,7 +55,7 @@ class CompareTabs:
         found = comparison.compare(self.scores, rival, self.settings.metric or goal)
         table = score_table(found)
         if self.random is not None:
-            standings = [self.random.standing(scores.mean()) for scores in self.scores.values()]
+            standings = [self.random.standing(scores.folds[goal]) for scores in self.scores.values()]
             table[BEATEN] = [standing.beats / standing.tried for standing in standings]
         _comparison(found, "", "differences", table)
         gains = comparison.label_gains(self.scores[YOURS], self.scores[rival], self.problem.dataset.labels.names)

@@ -1,5 +1,7 @@
 """Sentences about how well orders score."""
 
+from typing import Any
+
 import pandas as pd
 
 from mlcore.analysis.chains.chance import RandomOrders, ThresholdEffect
@@ -33,7 +35,7 @@ def decimals(metric: str) -> int:
     return 4 if metric == "hamming_loss" else 3
 
 
-def folds(problem: Problem) -> str:
+def cross_validation(problem: Problem) -> str:
     held = f"; {len(problem.held_back):,} more are held back" if len(problem.held_back) else ""
     sample = "a sample of " if len(problem.labelled) < (~problem.dataset.labels.unlabelled).sum() else ""
     grouped = "" if problem.dataset.groups is None else ", each group in one fold"
@@ -70,13 +72,16 @@ def sweep(found: Sweep, random: RandomOrders) -> str:
     )
 
 
-def against_chance(score: float, random: RandomOrders) -> str:
-    standing, metric = random.standing(score), metric_phrase(random.goal)
+def against_chance(folds: Any, random: RandomOrders) -> str:
+    """`folds` are the edited order's scores."""
+    standing, metric = random.standing(folds), metric_phrase(random.goal)
     if standing.verdict == "same":
         return f"The order makes no difference to {metric} here: all {standing.tried:,} tried score the same as yours."
     words = {"better": "better than", "worse": "worse than"}.get(standing.verdict, "not clearly better or worse than")
     ties = standing.tried - standing.beats - standing.loses
     counts = f"it beats {standing.beats:,} of {standing.tried:,} tried" + (f" and ties with {ties:,}" if ties else "")
+    if standing.extreme and standing.verdict != standing.extreme:
+        counts += ", but the gap is not steady across the folds"
     return f"On {metric}, your order is {words} a random order: {counts}."
 
 
