@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from numbers import Real
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,14 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/library.md"])
-def test_python_examples_run_and_print_scores(name, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", Path(name).read_text("utf-8"), re.S)), {})
-    assert re.search(r"0\.\d\d", capsys.readouterr().out)
+def test_python_examples_print_the_numbers_that_their_comments_give(name, monkeypatch, tmp_path):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.S))
+    printed = []
+    exec(code, {"print": lambda *values, **_: printed.extend(v for v in values if isinstance(v, Real))})
+    stated = [float(number) for line in re.findall(r"# about ([\d. ]+)$", code, re.M) for number in line.split()]
+    assert stated and printed == pytest.approx(stated, abs=0.015)
 
 
 def test_links_lead_somewhere():
