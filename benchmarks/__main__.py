@@ -3,7 +3,20 @@
 import subprocess
 import sys
 
-TIMINGS = ("chains", "incomplete", "hierarchy", "reading", "cli", "scale", "pages", "visitors")
+TIMINGS = (
+    "chains",
+    "incomplete",
+    "hierarchy",
+    "learners",
+    "cleaning",
+    "models",
+    "reading",
+    "cli",
+    "scale",
+    "pages",
+    "chain_steps",
+    "visitors",
+)
 
 failed = [name for name in sys.argv[1:] or TIMINGS if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"])]
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

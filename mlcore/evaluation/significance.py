@@ -47,8 +47,8 @@ def _signed(value: float) -> str:
     return f"{value:+.3f}" if not 1e-9 < abs(value) < 5e-4 else f"{value:+.{int(np.ceil(-np.log10(abs(value))))}f}"
 
 
-def paired_difference(first: Any, second: Any, higher_is_better: bool = True, folds: bool = True) -> Difference:
-    """Compare two methods' scores on the same cross-validation folds, or on independent rows if not `folds`.
+def paired_difference(first: Any, second: Any, higher_is_better: bool = True) -> Difference:
+    """Compare two methods' scores on the same cross-validation folds.
 
     Folds share training rows, so their variance is widened as Nadeau and Bengio (2003) propose.
     """
@@ -57,7 +57,7 @@ def paired_difference(first: Any, second: Any, higher_is_better: bool = True, fo
     count = len(gaps)
     if count < 2:
         return Difference(float(gaps[0]) if count else np.nan, np.nan, np.nan, higher_is_better)
-    overlap = 1 / (count - 1) if folds else 0
+    overlap = 1 / (count - 1)
     half = stdtrit(count - 1, (1 + LEVEL) / 2) * np.sqrt(gaps.var(ddof=1) * (1 / count + overlap))
     mean = float(gaps.mean())
     return Difference(mean, float(mean - half), float(mean + half), higher_is_better)

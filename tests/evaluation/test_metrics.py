@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn import metrics
 
 from mlcore.evaluation.metrics import example_accuracy, flat_scores, pooled_average_precision
-from mlcore.evaluation.significance import paired_difference
+from mlcore.evaluation.significance import paired_difference, row_difference
 from mlcore.evaluation.thresholds import Threshold, tune_threshold
 
 
@@ -47,8 +47,8 @@ def test_the_tuned_cut_is_close_to_the_best_of_a_fine_grid(at_least_one):
 def test_the_interval_over_folds_is_the_t_interval_widened_for_overlap():
     first, second = np.array([0.61, 0.63, 0.60, 0.66, 0.62]), np.array([0.60, 0.60, 0.60, 0.62, 0.60])
     plain = stats.ttest_rel(first, second).confidence_interval()
-    rows, folds = paired_difference(first, second, folds=False), paired_difference(first, second)
+    rows, folds = row_difference(first, second), paired_difference(first, second)
     assert (rows.low, rows.high, rows.verdict) == (pytest.approx(plain.low), pytest.approx(plain.high), "better")
     assert folds.high - folds.low == pytest.approx(1.5 * (plain.high - plain.low))  # √(1 + 5/4)
     assert folds.verdict == paired_difference(first, first).verdict == "no clear difference"
-    assert paired_difference(first, second, higher_is_better=False, folds=False).verdict == "worse"
+    assert row_difference(first, second, higher_is_better=False).verdict == "worse"
