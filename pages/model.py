@@ -1,5 +1,7 @@
 """How well can these labels be predicted, and where does it go wrong?"""
 
+from functools import partial
+
 import streamlit as st
 
 from mlcore.analysis.model import findings
@@ -61,10 +63,10 @@ with notes:
 widgets.tabs(
     "model",
     {
-        "Every label": lambda: tabs.every_label(found),
-        tabs.ONE_LABEL: lambda: one_label.show(found),
-        "Mistakes": lambda: tabs.mistakes(found),
-        "More rows?": lambda: tabs.more_rows(found, needs),
-        "Confirm and download": lambda: tabs.confirm_and_download(found, problem),
+        "Every label": partial(tabs.every_label, found),
+        tabs.ONE_LABEL: partial(one_label.show, found),
+        "Mistakes": partial(tabs.mistakes, found),
+        "More rows?": partial(tabs.more_rows, found, needs),
+        "Confirm and download": partial(tabs.confirm_and_download, found, problem),
     },
 )

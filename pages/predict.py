@@ -1,5 +1,7 @@
 """Which labels do these new rows get, and why?"""
 
+from functools import partial
+
 import streamlit as st
 
 from mlcore.analysis.model.labeller import final_labeller
@@ -36,8 +38,8 @@ with about:
 widgets.tabs(
     "predict",
     {
-        "One row": lambda: one_row.show(dataset, labeller, problem.live),
-        "A file": lambda: file.show(model),
-        "Download the model": lambda: model_file(model),
+        "One row": partial(one_row.show, dataset, labeller, problem.live),
+        "A file": partial(file.show, model),
+        "Download the model": partial(model_file, model),
     },
 )
