@@ -39,7 +39,8 @@ class Layout:
     @classmethod
     def of(cls, starts: Sequence[NewRows], own_columns: bool, label_columns: bool, top: int) -> "Layout":
         """From the first rows of each file, since the header is written before the later files are read."""
-        name, own = next((rows.row_names.name for rows in starts if rows.row_names.name), None), {}
+        name = next((rows.row_names.name for rows in starts if rows.row_names.name), None)
+        own: dict[str, None] = {}
         for rows in starts if own_columns else ():
             if rows.features.shape[1] <= MOST_OWN_COLUMNS:
                 cells = rows.uploaded.cells.drop(columns=[rows.row_names.name], errors="ignore")

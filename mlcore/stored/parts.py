@@ -71,7 +71,7 @@ def _router_fits(router: Router) -> bool:
     )
 
 
-def _chains_fit(model: ChainModel) -> bool:
+def _chains_fit(model: Any) -> bool:
     return len(model.orders) <= MOST_CHAINS and all(
         np.array_equal(np.sort(order), model.links.chained) for order in model.orders
     )

@@ -33,7 +33,7 @@ class Labeller:
     def batch_rows(self) -> int:
         """How many rows to label at once, so that memory does not grow with a file."""
         shift = self.preparation.scale.shift  # a shifted column is full, even in sparse rows
-        width = np.count_nonzero(shift) if self.preparation.encoding.is_sparse else len(shift)
+        width = int(np.count_nonzero(shift)) if self.preparation.encoding.is_sparse else len(shift)
         return max(min(BATCH_ROWS, BATCH_CELLS // max(len(self.labels), width)), 1)
 
     def label(self, features: Features) -> tuple[np.ndarray, np.ndarray]:

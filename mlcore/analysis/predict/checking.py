@@ -32,7 +32,7 @@ def evaluated(labeller: Labeller, dataset: Dataset, renamed: Mapping[str, str | 
     used = [name for name, count in zip(names, labels.positives, strict=True) if name is not None and count]
     position = {name: j for j, name in enumerate(dict.fromkeys([*labeller.labels, *used]))}
     check("filled cells", len(rows) * len(position), dataset.name)
-    columns = np.array([position.get(name, -1) for name in names])
+    columns = np.array([-1 if name is None else position.get(name, -1) for name in names])
     truth = np.zeros((len(rows), len(position)), np.float32)
     for cells, value in ((labels.unknown, np.nan), (labels.on, 1)):  # of merged labels, one that is on decides
         i, j = cells.nonzero()

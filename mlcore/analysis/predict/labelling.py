@@ -37,7 +37,8 @@ class Labelled:
 
     def likeliest(self, count: int) -> pd.DataFrame:
         """For each of the `count` highest probabilities, the label and that probability."""
-        count, columns = min(count, len(self.labels)), {}
+        count = min(count, len(self.labels))
+        columns: dict[str, np.ndarray] = {}
         if count:
             top = np.sort(np.argpartition(-self.probabilities, count - 1, axis=1)[:, :count], axis=1)
             chances = np.take_along_axis(self.probabilities, top, axis=1)

@@ -53,7 +53,7 @@ def _by_name(table: pd.DataFrame, points: list[list[Any]]) -> Chart:
         traces,
         max(len(table) * (24 if len(table) <= 20 else 16) + 90, 170),
         xaxis=axis("Worst F1 first", domain=[0, 0.78], **SHARE),
-        xaxis2=axis("Support (rows)", domain=[0.81, 1], range=[0, most], showticklabels=False, showgrid=False),
+        xaxis2=axis("Support", domain=[0.81, 1], range=[0, most], showticklabels=False, showgrid=False),
         yaxis=name_axis(table.index, range=[len(table) - 0.5, -0.5], showgrid=True, gridcolor=FAINT, fixedrange=True),
     )
     return Chart(drawn, "The precision, recall, average precision and support of each label, worst F1 first.", table)
