@@ -42,6 +42,9 @@ class ChainEstimator(MultiLabelClassifier):
             model.links.fit(order)
         self.model_ = model
 
+    def predictor(self) -> Any:
+        return self.model_
+
     def _predict(self, X: Any) -> Prediction:
         rows = self.model_.links.prepare(X)
         found = self.model_.answer(rows)

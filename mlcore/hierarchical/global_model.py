@@ -161,6 +161,9 @@ class GlobalClassifier(HierarchicalClassifier):
     def _fit(self, X: Any, labels: Labels, groups: np.ndarray | None) -> None:
         self._train(X, labels, groups)
 
+    def predictor(self) -> Any:
+        return self.model_
+
     def _predict(self, X: Any) -> Prediction:
         return self.model_.predict(X)
 

@@ -155,6 +155,9 @@ class TopDownClassifier(HierarchicalClassifier):
         with step(selecting, 1):
             self._fit_routers(X, labels)
 
+    def predictor(self) -> Any:
+        return self.model_
+
     def _predict(self, X: Any) -> Prediction:
         return self.model_.predict(X)
 

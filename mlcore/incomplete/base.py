@@ -173,6 +173,9 @@ class Completer(MultiLabelClassifier):
         self.coef_ = self.labeller_.widened(self.model_.weights, 0.0).T
         self.intercept_ = self.labeller_.widened(self.model_.intercept[None], base_rate)[0]
 
+    def predictor(self) -> Any:
+        return self.labeller_
+
     def _predict(self, X: Any) -> Prediction:
         return self.labeller_.predict(X)
 

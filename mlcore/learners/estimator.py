@@ -130,6 +130,10 @@ class MultiLabelClassifier(BaseEstimator, ABC):
         prediction = self._checked_prediction(X)
         return prediction.on.astype(int), self._probabilities(prediction)
 
+    def predictor(self) -> Any:
+        """The least that `label` needs: a frozen value that can be stored, where the estimator has one."""
+        return self
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The estimator's own metric on the known cells of `y`: exact match, unless its class says otherwise."""
         on = self._checked_prediction(X).on

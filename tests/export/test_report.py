@@ -21,8 +21,8 @@ def body(report):
 
 
 def test_it_covers_what_the_user_worked_on(work):
-    assert chosen_parts(upload()) == ["chains"]
-    assert chosen_parts(work) == ["chains", "incomplete"]
+    assert chosen_parts(upload()) == ["chains", "model"]
+    assert chosen_parts(work) == ["chains", "incomplete", "model", "cleaning"]
 
 
 def test_it_has_the_pages_numbers_and_the_settings(work):

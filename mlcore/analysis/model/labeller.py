@@ -10,10 +10,8 @@ from mlcore.analysis.model.methods import check_learnable
 from mlcore.analysis.model.settings import OwnThresholds
 from mlcore.analysis.model.thresholds import LabelThresholds
 from mlcore.analysis.problem import Problem
-from mlcore.chains.rakel import PairwiseRakel
 from mlcore.data.dataset import Features
 from mlcore.features.preprocessing import Preparation
-from mlcore.incomplete.base import Completer
 from mlcore.runtime.cache import memo
 from mlcore.runtime.progress import track
 
@@ -55,11 +53,4 @@ def final_labeller(problem: Problem, method: Method, thresholds: OwnThresholds) 
 def _trained(problem: Problem, method: Method) -> tuple[Preparation, Any]:
     check_learnable(problem)
     fitted = method.fit(problem, problem.labelled)
-    match fitted.model:
-        case Completer():
-            predictor: Any = fitted.model.labeller_
-        case PairwiseRakel():
-            predictor = fitted.model
-        case _:
-            predictor = fitted.model.model_
-    return fitted.prepare.preparation_, predictor
+    return fitted.prepare.preparation_, fitted.model.predictor()

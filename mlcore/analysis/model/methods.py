@@ -76,7 +76,7 @@ def offered_models(dataset: Dataset, analysis: Analysis) -> dict[str, Model]:
     problem, chained = whole_problem(dataset, analysis), flat_labels(dataset, analysis.labels, analysis.top_labels)
     named = {}
     for name, method in catalogue.models(dataset, analysis).items():
-        if method.family is chains.FAMILY:
+        if isinstance(method.settings, chains.ChainOptions):
             method = method.changed(chained=chained)
         own_problem = method.family.problem(dataset, analysis) if method.family.needs_hierarchy else problem
         named[name] = Model(name, method, own_problem)

@@ -112,6 +112,8 @@ def unlabelled(scope: SearchScope, table: pd.DataFrame) -> None:
 
 def chart(found: Audit, left: pd.DataFrame) -> None:
     expected = queue.by_label(found.dataset, left)
+    if expected.empty:
+        return
 
     def choose(point: dict[str, Any]) -> None:
         label = expected.index[charts.custom_data(point)[0]]
