@@ -53,8 +53,10 @@ def tied(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, A
     key, tie.just_used = tie.key(), False
 
     def changed() -> None:
-        tie.just_used = key == tie.key()
-        on_change(st.session_state[key])
+        # A browser that has fallen behind still sends the values of widgets that we have since dropped.
+        if key in st.session_state:
+            tie.just_used = key == tie.key()
+            on_change(st.session_state[key])
 
     # With persist_state, Streamlit sends the value until the browser has the widget, however slowly that loads.
     return mirror(key, value, changed) | {"persist_state": "session"}

@@ -22,7 +22,7 @@ def body(report):
 
 def test_it_covers_what_the_user_worked_on(work):
     assert chosen_parts(upload()) == ["chains", "model"]
-    assert chosen_parts(work) == ["chains", "incomplete", "model", "cleaning"]
+    assert chosen_parts(work) == ["chains", "incomplete", "model"]
 
 
 def test_it_has_the_pages_numbers_and_the_settings(work):

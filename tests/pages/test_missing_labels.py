@@ -84,6 +84,8 @@ def test_a_slow_fit_is_preceded_by_a_marked_estimate(monkeypatch):
     monkeypatch.setattr("mlcore.ui.incomplete.result.recover", lambda *args: go_on.wait(60) and recovery.recover(*args))
     app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=60)
     session = app.session_state["session"] = Session(current="planted_chain")
+    # Every AppTest is the same browser tab, which keeps its last result while the seed stays.
+    session.work.analysis = session.work.analysis.changed("evaluation.seed", 11)
     recovery.first_estimate(flat_problem(session.work.dataset, session.work.analysis), Mask(), Priors())
     first = words(app.switch_page("pages/missing_labels.py").run())
     go_on.set()
