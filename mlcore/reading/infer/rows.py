@@ -45,9 +45,9 @@ def _id_reason(table: Table, name: str) -> str | None:
             )
         return INDEX if is_distinct else None
     is_named = hints.says_row_name(name) or hints.may_be_id(name)
-    if not is_key(table, name):
-        return None
     if table.dtypes[name] == "category" and len(table.dtypes[name].categories) < 0.9 * len(table):
+        return None
+    if not is_key(table, name):
         return None
     if name in table.floats and len(pd.unique(head := table.floats[name][:200])) < min(len(head) / 2, _ENOUGH_ROWS):
         return None
