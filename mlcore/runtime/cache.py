@@ -26,13 +26,13 @@ LEAST_BYTES = 1 << 18
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedResult:
     value: Any
     owner: str
     size: int
 
 
-_entries: LRUCache[str, Entry] = LRUCache(math.inf, getsizeof=lambda entry: entry.size)
+_entries: LRUCache[str, CachedResult] = LRUCache(math.inf, getsizeof=lambda entry: entry.size)
 _computing: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 _guard = threading.RLock()
 # One flag for each memoised call that the running code is inside.
@@ -56,7 +56,7 @@ def memo(function: Callable[P, R]) -> Callable[P, R]:
                 return entry.value
             value = function(*args, **kwargs)
             if not failed.is_set():
-                _keep(key, Entry(value, _owner((*args, *kwargs.values())), max(_bytes_held(value), LEAST_BYTES)))
+                _keep(key, CachedResult(value, _owner((*args, *kwargs.values())), max(_bytes_held(value), LEAST_BYTES)))
             return value
         finally:
             _failures.reset(token)
@@ -76,7 +76,7 @@ def call_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[s
     return digest(function.__module__, function.__qualname__, args, sorted(kwargs.items()))
 
 
-def lookup(key: str) -> Entry | None:
+def lookup(key: str) -> CachedResult | None:
     """The finished result under `key`, if there is one."""
     with _guard:
         return _entries.get(key)
@@ -89,7 +89,7 @@ def forget(owner: str | None = None) -> None:
             del _entries[key]
 
 
-def _keep(key: str, entry: Entry) -> None:
+def _keep(key: str, entry: CachedResult) -> None:
     with _guard:
         _entries[key] = entry
         # The newest stays whatever its size, or the steps of one job would each compute it again.
@@ -97,7 +97,7 @@ def _keep(key: str, entry: Entry) -> None:
             _entries.popitem()
 
 
-def _peek(key: str) -> Entry:
+def _peek(key: str) -> CachedResult:
     # LRUCache's own look-up would mark the entry as recently used.
     return super(LRUCache, _entries).__getitem__(key)
 

@@ -175,7 +175,7 @@ class Many(Field):
 
 
 @dataclass(frozen=True)
-class Part:
+class StoredPart:
     """How one frozen dataclass is stored. The `tag` and the names of the `fields` never change.
 
     attributes: the class's own name for a field, where that differs.
@@ -217,7 +217,7 @@ class Part:
 class Child(Field):
     """One of these parts. Each keyword is a size of the child, with the name of that size in its parent."""
 
-    def __init__(self, *parts: Part, **shared: str) -> None:
+    def __init__(self, *parts: StoredPart, **shared: str) -> None:
         self.parts, self.shared = parts, shared
 
     def write(self, value: Any, arrays: ArrayWriter) -> Any:

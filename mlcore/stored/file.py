@@ -26,7 +26,7 @@ SUFFIX = ".lwmodel"
 FORMAT, VERSION = "labelweave model", 1
 
 
-class Card(Settings):
+class ModelCard(Settings):
     """What a model is and how it did.
 
     scores: every flat metric, from out-of-fold predictions of `scored_rows` rows.
@@ -45,7 +45,7 @@ class Card(Settings):
 class _Document(Settings):
     format: Literal["labelweave model"]
     version: Literal[1]
-    card: Card
+    card: ModelCard
     reading: Schema = Field(alias="schema")
     model: dict[str, Any]
 
@@ -61,17 +61,17 @@ def is_stored_model(path: Path) -> bool:
     return False
 
 
-def check_storable(card: Card, labeller: Labeller) -> None:
+def check_storable(card: ModelCard, labeller: Labeller) -> None:
     _encoded(card, labeller)
 
 
-def write_model(card: Card, schema: Schema, labeller: Labeller) -> bytes:
+def write_model(card: ModelCard, schema: Schema, labeller: Labeller) -> bytes:
     about = {"card": card.model_dump(mode="json"), "schema": schema.model_dump(mode="json")}
     model, writer = _encoded(card, labeller)
     return archive.write_archive({"format": FORMAT, "version": VERSION, **about, "model": model}, writer)
 
 
-def read_model(file: IO[bytes], name: str) -> tuple[Card, Schema, Labeller]:
+def read_model(file: IO[bytes], name: str) -> tuple[ModelCard, Schema, Labeller]:
     """Every field is checked before the model is used, and nothing in the file is run."""
     try:
         with archive.open_archive(file, name) as opened:
@@ -85,7 +85,7 @@ def read_model(file: IO[bytes], name: str) -> tuple[Card, Schema, Labeller]:
     return document.card, document.reading, labeller
 
 
-def _encoded(card: Card, labeller: Labeller) -> tuple[dict[str, Any], archive.ArrayWriter]:
+def _encoded(card: ModelCard, labeller: Labeller) -> tuple[dict[str, Any], archive.ArrayWriter]:
     writer = archive.ArrayWriter()
     try:
         model = Child(LABELLER).write(labeller, writer)

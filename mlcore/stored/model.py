@@ -27,7 +27,7 @@ from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.reading.new_rows import read_labelled_rows, read_new_rows, schema_of
 from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step
-from mlcore.stored.file import Card, read_model, write_model
+from mlcore.stored.file import ModelCard, read_model, write_model
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,11 +38,11 @@ class StoredModel:
     ----------
     labels : tuple of str
         The columns of every result.
-    card : Card
+    card : ModelCard
         The model's `name`, `title` and `goal`, the number of `training_rows`, and its out-of-fold `scores`.
     """
 
-    card: Card
+    card: ModelCard
     schema: Schema
     labeller: Labeller
 
@@ -174,7 +174,9 @@ def stored_model(
 ) -> StoredModel:
     """Train a chosen model. If `measured`, its card has the scores that the Model page shows."""
     problem = model.problem
-    card = Card(name=model.name, title=model.title, goal=goal, training_rows=len(problem.labelled), renamed=renamed)
+    card = ModelCard(
+        name=model.name, title=model.title, goal=goal, training_rows=len(problem.labelled), renamed=renamed
+    )
     if measured:
         with step(0, 0.4, "Scoring"):
             found = with_thresholds(out_of_fold(scored_part(problem), model.method), thresholds)

@@ -32,7 +32,7 @@ from mlcore.learners.kernel_ridge import KernelModel
 from mlcore.learners.reach import Reach
 from mlcore.learners.ridge import LinearModel
 from mlcore.learners.sharpen import SharpenedModel
-from mlcore.stored.fields import Array, Child, Many, Matrix, Maybe, Names, NumberOrArray, Part, Plain
+from mlcore.stored.fields import Array, Child, Many, Matrix, Maybe, Names, NumberOrArray, Plain, StoredPart
 
 # Several times what training gives. They bound the memory that labelling a batch of rows can take.
 MOST_TREES, MOST_LEAF_ROWS, MOST_LANDMARKS, MOST_CHAINS, MOST_COLUMNS = 2000, 4_000_000, 16_000, 1000, 50_000
@@ -79,12 +79,12 @@ def _chains_fit(model: Any) -> bool:
 
 # From a table's columns to numbers.
 
-CATEGORY = Part("category", CategoryIndicators, {"column": TEXT, "values": Names(), "two_valued": FLAG})
-DATE = Part("date", Years, {"column": TEXT, "first": NUMBER, "last": NUMBER})
-VECTOR = Part("vector", Vector, {"column": TEXT, "length": Plain(int)})
-TAGS = Part("tags", TagIndicators, {"column": TEXT, "words": Names()})
-WORDS = Part("words", WholeWords, {"column": TEXT, "words": Names()})
-TF_IDF = Part(
+CATEGORY = StoredPart("category", CategoryIndicators, {"column": TEXT, "values": Names(), "two_valued": FLAG})
+DATE = StoredPart("date", Years, {"column": TEXT, "first": NUMBER, "last": NUMBER})
+VECTOR = StoredPart("vector", Vector, {"column": TEXT, "length": Plain(int)})
+TAGS = StoredPart("tags", TagIndicators, {"column": TEXT, "words": Names()})
+WORDS = StoredPart("words", WholeWords, {"column": TEXT, "words": Names()})
+TF_IDF = StoredPart(
     "tf-idf",
     TfIdf,
     {"column": TEXT, "words": Names(), "pairs": Array("i", ""), "grams": Names(), "idf": Array("f", "features")},
@@ -92,7 +92,7 @@ TF_IDF = Part(
     # Looking anything up fails if a pair or an n-gram is there twice.
     sound=lambda text: text.transform(pd.Series(["a b"], dtype="str")).shape[0],
 )
-EMBEDDING = Part("embedding", Embedding, {"column": TEXT, "model": TEXT, "length": Plain(int)})
+EMBEDDING = StoredPart("embedding", Embedding, {"column": TEXT, "model": TEXT, "length": Plain(int)})
 # The kind of column that each of them reads.
 COLUMN_KINDS = {
     CategoryIndicators: "category",
@@ -103,7 +103,7 @@ COLUMN_KINDS = {
     TfIdf: "text",
     Embedding: "text",
 }
-ENCODING = Part(
+ENCODING = StoredPart(
     "encoding",
     Encoding,
     {
@@ -117,7 +117,7 @@ ENCODING = Part(
     sound=lambda encoding: encoding.stored_sparse <= len(encoding.numbers),
 )
 PER_FEATURE, PER_NUMBER = Array("f", "features"), Array("f", "numbers")
-SCALE = Part(
+SCALE = StoredPart(
     "scale",
     Scale,
     {
@@ -128,7 +128,7 @@ SCALE = Part(
         "bag_length": NUMBER,
     },
 )
-PREPARATION = Part(
+PREPARATION = StoredPart(
     "preparation",
     Preparation,
     {
@@ -142,8 +142,8 @@ PREPARATION = Part(
 
 # From numbers to scores.
 
-LINEAR = Part("linear", LinearModel, {"weights": Matrix("inputs", "outputs"), "intercept": PER_OUTPUT})
-KERNEL = Part(
+LINEAR = StoredPart("linear", LinearModel, {"weights": Matrix("inputs", "outputs"), "intercept": PER_OUTPUT})
+KERNEL = StoredPart(
     "kernel",
     KernelModel,
     {
@@ -157,7 +157,7 @@ KERNEL = Part(
     sound=lambda kernel: len(kernel.weights) <= MOST_LANDMARKS,
 )
 PER_NODE = Array("i", "nodes")
-FOREST = Part(
+FOREST = StoredPart(
     "forest",
     ForestModel,
     {
@@ -172,10 +172,10 @@ FOREST = Part(
     },
     sound=_leads_to_leaves,
 )
-SHARPENED = Part(
+SHARPENED = StoredPart(
     "sharpened", SharpenedModel, {"model": Child(LINEAR, KERNEL, **SAME), "power": NUMBER, "factor": NUMBER}
 )
-BLEND = Part(
+BLEND = StoredPart(
     "blend",
     BlendModel,
     {
@@ -185,8 +185,10 @@ BLEND = Part(
     },
     sound=lambda blend: blend.models,
 )
-REACH = Part("reach", Reach, {"low": PER_INPUT, "high": PER_INPUT, "radius": NUMBER}, sound=lambda r: r.radius > 0)
-LEARNED = Part(
+REACH = StoredPart(
+    "reach", Reach, {"low": PER_INPUT, "high": PER_INPUT, "radius": NUMBER}, sound=lambda r: r.radius > 0
+)
+LEARNED = StoredPart(
     "learned",
     LearnedModel,
     {
@@ -199,14 +201,14 @@ LEARNED = Part(
 
 # From scores to labels and probabilities.
 
-THRESHOLD = Part("threshold", Threshold, {"value": NumberOrArray("outputs"), "at_least_one": FLAG})
-CALIBRATION = Part(
+THRESHOLD = StoredPart("threshold", Threshold, {"value": NumberOrArray("outputs"), "at_least_one": FLAG})
+CALIBRATION = StoredPart(
     "calibration",
     Calibration,
     {"knots": Array("f", "knots"), "log_odds": Array("f", "knots"), "stretch": PER_OUTPUT, "shift": PER_OUTPUT},
     sound=lambda curve: len(curve.knots) and _rising(curve.knots),
 )
-LINKS = Part(
+LINKS = StoredPart(
     "links",
     ResidualLinks,
     {
@@ -216,8 +218,8 @@ LINKS = Part(
     },
     sound=lambda links: _rising(links.chained),
 )
-VOTE = Part("vote", Vote, {"link_threshold": Child(THRESHOLD, **SAME), "weight": NUMBER})
-CHAINS = Part(
+VOTE = StoredPart("vote", Vote, {"link_threshold": Child(THRESHOLD, **SAME), "weight": NUMBER})
+CHAINS = StoredPart(
     "chains",
     ChainModel,
     {
@@ -229,8 +231,8 @@ CHAINS = Part(
     },
     sound=_chains_fit,
 )
-WEIGHTS = Part("weights", Linear, {"weights": Array("f", "inputs", "outputs"), "intercept": PER_OUTPUT})
-COMPLETER = Part(
+WEIGHTS = StoredPart("weights", Linear, {"weights": Array("f", "inputs", "outputs"), "intercept": PER_OUTPUT})
+COMPLETER = StoredPart(
     "completer",
     LinearLabeller,
     {
@@ -244,7 +246,7 @@ COMPLETER = Part(
     },
     sizes=lambda completer: {"learned": int(completer.learned.sum())},
 )
-ROUTER = Part(
+ROUTER = StoredPart(
     "router",
     Router,
     {
@@ -258,7 +260,7 @@ ROUTER = Part(
     },
     sound=_router_fits,
 )
-TOP_DOWN = Part(
+TOP_DOWN = StoredPart(
     "top-down",
     TopDownModel,
     {
@@ -269,13 +271,13 @@ TOP_DOWN = Part(
     },
     sound=lambda model: model.n_columns <= model.n_classes <= model.n_columns + len(model.routers),
 )
-SHRINKAGE = Part(
+SHRINKAGE = StoredPart(
     "shrinkage",
     Shrinkage,
     {"mean": PER_OUTPUT, "axes": Array("f", "axes", "outputs"), "slopes": Array("f", "axes"), "rest": NUMBER},
     sound=lambda shrinkage: len(shrinkage.axes) <= len(shrinkage.mean),
 )
-DECIDER = Part(
+DECIDER = StoredPart(
     "decider",
     Decider,
     {
@@ -286,7 +288,7 @@ DECIDER = Part(
     sizes=lambda decider: {"ends": 2},
     sound=lambda decider: decider.leaves is None or _rising(decider.leaves),
 )
-ALL_CLASSES = Part(
+ALL_CLASSES = StoredPart(
     "all classes",
     GlobalModel,
     {
@@ -302,7 +304,7 @@ ALL_CLASSES = Part(
     sound=lambda model: model.n_columns <= len(model.shrinkage.mean) <= MOST_COLUMNS,
 )
 
-OWN_THRESHOLDS = Part(
+OWN_THRESHOLDS = StoredPart(
     "own thresholds",
     LabelThresholds,
     {
@@ -312,7 +314,7 @@ OWN_THRESHOLDS = Part(
     },
     sound=lambda thresholds: _rising(thresholds.labels),
 )
-LABELLER = Part(
+LABELLER = StoredPart(
     "labeller",
     Labeller,
     {

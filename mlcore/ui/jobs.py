@@ -79,7 +79,7 @@ def compute(
     function: Callable[..., T],
     *args: Any,
     button: str | None = None,
-    partial_view: Callable[[Any], None] | None = None,
+    partial_view: Callable[[Any], object] | None = None,
     on_error: Callable[[DataError], None] | None = None,
     patience: float = PATIENCE_SECONDS,
     keep: Hashable = None,
@@ -189,7 +189,7 @@ def _failure(title: str, error: Exception | None) -> None:
     st.button("Try again", key=f"again:{title}", on_click=discard, args=(title,))
 
 
-def _watch(title: str, job: Job, partial_view: Callable[[Any], None] | None, note: str = "") -> None:
+def _watch(title: str, job: Job, partial_view: Callable[[Any], object] | None, note: str = "") -> None:
     @st.fragment(run_every=POLL_SECONDS * (4 if partial_view else 1))
     def poll() -> None:
         if job.done.is_set():

@@ -12,7 +12,7 @@ from mlcore.analysis.export.labelling import choose_model
 from mlcore.analysis.model.methods import offered_models
 from mlcore.stored import parts
 from mlcore.stored.contents import kept_of_the_data
-from mlcore.stored.fields import Part
+from mlcore.stored.fields import StoredPart
 from mlcore.stored.model import stored_model
 from tests.stored.examples import OWN_THRESHOLDS, dataset, few_trees, tickets  # noqa: F401
 
@@ -49,7 +49,7 @@ def test_every_model_gives_exactly_the_same_after_loading(data, name, tmp_path):
 
 
 def test_the_table_of_parts_leaves_no_field_of_a_class_out():
-    every = [part for part in vars(parts).values() if isinstance(part, Part)]
+    every = [part for part in vars(parts).values() if isinstance(part, StoredPart)]
     assert len({part.tag for part in every}) == len(every) > 20
     for part in every:
         stored = {part.attributes.get(name, name) for name in part.fields}

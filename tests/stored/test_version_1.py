@@ -10,7 +10,7 @@ import pytest
 from mlcore import load_model
 from mlcore.runtime.paths import app_folder
 from mlcore.stored import parts
-from mlcore.stored.fields import Part
+from mlcore.stored.fields import StoredPart
 
 FOLDER = Path(__file__).with_name("version-1")
 FILES = sorted(FOLDER.glob("*.lwmodel"))
@@ -33,7 +33,7 @@ def test_the_files_hold_every_part_of_version_1_that_needs_no_language_model():
 
 def test_the_manual_lists_every_part_and_its_example_runs(tmp_path, monkeypatch, capsys):
     for part in vars(parts).values():
-        assert not isinstance(part, Part) or f"| `{part.tag}` | {', '.join(part.fields)} |" in MANUAL
+        assert not isinstance(part, StoredPart) or f"| `{part.tag}` | {', '.join(part.fields)} |" in MANUAL
     monkeypatch.chdir(tmp_path)
     exec(
         re.search(r"```python\n(.*?)```", MANUAL, re.S)[1].replace(

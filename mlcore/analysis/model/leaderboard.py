@@ -56,7 +56,7 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Contestant:
     """A model's out-of-fold scores, which are empty until it has finished and if it failed.
 
     competes: False for a model that is only listed, because `labelweave predict` would not spend the time to try it.
@@ -74,11 +74,11 @@ class Leaderboard:
 
     contest: Contest
     floor: dict[str, float]
-    entries: tuple[Entry, ...]
-    winner: Entry | None = None
+    entries: tuple[Contestant, ...]
+    winner: Contestant | None = None
     over_floor: Difference | None = None
 
-    def ranked(self) -> list[Entry]:
+    def ranked(self) -> list[Contestant]:
         """The entries that have a score, best first."""
         scored = [entry for entry in self.entries if entry.scores]
         return sorted(scored, key=lambda entry: -merit(entry.scores, self.contest.goal))
@@ -127,13 +127,13 @@ def predictions_of(contest: Contest, model: Model) -> Predictions:
     return out_of_fold(contest.problem, model.method)
 
 
-def _entries(contest: Contest) -> list[Entry]:
+def _entries(contest: Contest) -> list[Contestant]:
     """The models that apply to the data. Unless the contest is thorough, those that would take long are left out."""
     problem, data = contest.problem, labelled_rows(contest.problem)
     cells = int(np.prod(data.labels.shape))
     if problem.dataset.hierarchy is not None and cells > global_model.MOST_CELLS:
         fitting = ("topdown-all", "topdown") if contest.thorough else ("topdown-all",)
-        return [Entry(model) for model in contest.models if model.name in fitting]
+        return [Contestant(model) for model in contest.models if model.name in fitting]
     affordable, suitable = contest.thorough or max(data.X.size, cells) <= SMALL_CELLS, learners_for(problem)
     entries = [
         _learner_entry(contest, model, suitable, affordable)
@@ -144,36 +144,36 @@ def _entries(contest: Contest) -> list[Entry]:
     return [entry for entry in entries if entry]
 
 
-def _learner_entry(contest: Contest, model: Model, suitable: list[str], affordable: bool) -> Entry | None:
+def _learner_entry(contest: Contest, model: Model, suitable: list[str], affordable: bool) -> Contestant | None:
     blends = len(suitable) > 1
     is_strongest = model.learner == ("auto" if blends else suitable[0])
     if not (is_strongest or model.learner in suitable or (contest.thorough and model.learner != "auto")):
         return None
     if contest.problem.dataset.hierarchy is not None:  # there the blend trains each of its learners again
-        return Entry(model, is_strongest or affordable)
+        return Contestant(model, is_strongest or affordable)
     if model.chain == "ensemble" and not is_strongest:
         return None
     if model.chain == "none" or blends:
-        return Entry(model)
+        return Contestant(model)
     # A chain picks labels that suit each other, which goals that add up over labels hardly reward. Leaving chains out
     # there leaves a single learner nothing to be compared with, which spares large texts a second training.
-    return Entry(model, affordable or contest.goal not in LABEL_GOALS)
+    return Contestant(model, affordable or contest.goal not in LABEL_GOALS)
 
 
-def _other_entry(model: Model, affordable: bool, contest: Contest) -> Entry | None:
+def _other_entry(model: Model, affordable: bool, contest: Contest) -> Contestant | None:
     """Top-down classifiers, ILDLR and the user's own orders."""
     dataset = contest.problem.dataset
     if model.method.family.needs_hierarchy:
-        return Entry(model) if affordable else None
+        return Contestant(model) if affordable else None
     if model.name == "ildlr":
         wanted = contest.thorough or (affordable and dataset.labels.unknown.nnz)
-        return Entry(model) if wanted and dataset.hierarchy is None else None
+        return Contestant(model) if wanted and dataset.hierarchy is None else None
     if not affordable and needs_folds(contest.problem, model.method):
         return None
-    return Entry(model, dataset.hierarchy is None)  # a chain may give a class without its parent
+    return Contestant(model, dataset.hierarchy is None)  # a chain may give a class without its parent
 
 
-def _scored(contest: Contest, entry: Entry) -> Entry:
+def _scored(contest: Contest, entry: Contestant) -> Contestant:
     try:
         return replace(entry, scores=predictions_of(contest, entry.model).scores)
     except DataError as error:
@@ -184,7 +184,7 @@ def _scored(contest: Contest, entry: Entry) -> Entry:
         return replace(entry, error=f"{type(error).__name__}: {error}")
 
 
-def _best(contest: Contest, entries: list[Entry]) -> Entry:
+def _best(contest: Contest, entries: list[Contestant]) -> Contestant:
     """The simplest entry that ties with the highest score: it trails by little, and not clearly."""
     scored, goal = [entry for entry in entries if entry.scores], contest.goal
     if not scored:
