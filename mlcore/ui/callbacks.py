@@ -8,17 +8,18 @@ _run_callbacks = SafeSessionState.on_script_will_rerun
 
 
 def shield_callbacks() -> None:
-    """Streamlit abandons a callback at its next use of `st.session_state` once another click has come in.
+    """Streamlit abandons a callback once another click has come in, at its next use of the state or the URL.
 
-    The first click's change is then lost, and there is no switch for it.
+    The first click's change is then lost, or made twice, and there is no switch for it.
     """
     SafeSessionState.on_script_will_rerun = _shielded  # type: ignore[method-assign]
 
 
 def _shielded(self: SafeSessionState, *args: Any, **kwargs: Any) -> None:
-    attributes = vars(self)  # its own attribute syntax reaches the session state
-    give_way, attributes["_yield_callback"] = attributes["_yield_callback"], lambda: None
+    # Every place where a run can give way asks its runner, which says no while it thinks that no script is running.
+    runner = vars(self)["_yield_callback"].__self__  # its own attribute syntax reaches the session state
+    running, runner._execing = runner._execing, False
     try:
         _run_callbacks(self, *args, **kwargs)
     finally:
-        attributes["_yield_callback"] = give_way
+        runner._execing = running
