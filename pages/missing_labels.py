@@ -19,6 +19,7 @@ STEADY = """<style>.st-key-recovery-finding {min-height: 3.2rem}
 @media (max-width: 640px) {.st-key-recovery-finding {min-height: 9.6rem}}</style>"""
 
 page.begin("missing_labels")
+st.html(STEADY)  # before any style that comes and goes, which would take its place for a moment
 with st.container(horizontal=True, vertical_alignment="center"):
     text.caption(findings.ABOUT)
     lesson_link("blanks")
@@ -50,7 +51,6 @@ if found:
 
     with main:
         with st.container(key="recovery-finding"):
-            st.html(STEADY)
             text.finding(findings.recovered(found))
         charts.show(three_ways(window, cell), "labels-three-ways", clicked)
         text.caption(f"{controls.hint(problem, window)} {findings.caveat(found)}".strip())
