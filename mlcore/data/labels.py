@@ -140,7 +140,10 @@ def nonzero_cells(values: np.ndarray) -> sparse.csr_array:
         return nonzero_cells(values.T).T.tocsr()
     rows, columns = values.shape
     flat, stride = values.reshape(-1), 1 << 20  # a mask of this size stays in the cache
-    found = [np.flatnonzero(flat[at : at + stride] != 0) + at for at in range(0, max(flat.size, 1), stride)]
+    found = [
+        np.flatnonzero(flat[at : at + stride].astype(bool, copy=False)) + at
+        for at in range(0, max(flat.size, 1), stride)
+    ]
     cells = np.concatenate(found)
     index = np.int32 if flat.size < 2**31 else np.int64
     indptr = np.searchsorted(cells, np.arange(rows + 1) * columns).astype(index)

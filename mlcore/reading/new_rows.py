@@ -246,7 +246,8 @@ def _batches(path: Path, batch_rows: int, log: Log) -> Iterator[list[Source]]:
         start = b"".join(stream.readlines(1 << 20))
         encoding = log.options.encoding or encoding_of(start)
         stream.seek(0)
-        delimiter = find_delimiter(start.decode(encoding, "ignore").lstrip("\ufeff") or "\n", path.name, log)
+        first_lines = start.decode(encoding, "ignore").lstrip("\ufeff") or "\n"
+        delimiter = find_delimiter(first_lines.encode(), path.name, log)
         log.options = log.options.replace(encoding="utf-8", delimiter=log.layouts[path.name]["delimiter"])
         header, lines, count, name = "", list[str](), 0, path.name.removesuffix(".gz")
 

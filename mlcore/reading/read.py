@@ -4,6 +4,7 @@ import copy
 import os
 import re
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from mlcore.reading.infer.links import find_links, find_repeats
 from mlcore.reading.infer.schema import infer
 from mlcore.reading.spelling import SPLITS, natural, split_named
 from mlcore.reading.table import DeclaredHierarchy, Part, Table
+from mlcore.runtime.digest import digest
 from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step
 
@@ -82,7 +84,8 @@ def read_sources(sources: Iterable[Source], options: ReadOptions | None = None) 
         raise DataError("There is no file to read. Give at least one.")
     with step(0, 0.7, "parsing"):
         parts = read_parts(sources, log)
-    with step(0.7, 1, "finding the labels"):
+    with step(0.7, 1, "finding the labels"), ThreadPoolExecutor(1) as spare_core:
+        spare_core.submit(digest, sources)  # each keeps its digest, which the dataset's is made from
         repeats = find_repeats([part for part in parts if isinstance(part, Table)], log)
         tables = _stacked(parts, repeats, log)
         links = find_links(tables, log)

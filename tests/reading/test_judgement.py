@@ -67,6 +67,18 @@ def test_what_numbers_rows_or_gives_labels_away_is_no_feature(name, cells, reaso
     assert reason in ds.schema.reasons[name]
 
 
+def test_text_that_spells_out_the_labels_is_left_out_unless_it_is_the_only_text():
+    reports = [" ".join(WORDS[i : i + 8]) for i in range(ROWS)]
+    filed = [f"{report}. Filed under {tags.title()}." for report, tags in zip(reports, TAGS, strict=True)]
+    hinting = [filed[i] if i % 3 else reports[i] for i in range(ROWS)]
+    ds = table({"report": reports, "filed": filed, "hinting": hinting}, labels=tuple(Y))
+    assert list(ds.features) == ["report", "hinting", "x"]
+    assert "spells out" in ds.schema.reasons["filed"]
+    alone = table({"filed": filed}, labels=tuple(Y))
+    assert "filed" in alone.features
+    assert any("too good" in note for note in alone.notes)
+
+
 def test_a_leak_is_found_among_unknown_labels_and_after_a_correction():
     gaps = Y.mask(rng.random(Y.shape) < 0.3)
     assert list(table({"score": Y["wind"] * 0.9}, gaps).features) == ["x"]

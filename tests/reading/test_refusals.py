@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+import xlwt
 
 from mlcore import DataError
 from mlcore.data import limits
@@ -73,6 +74,14 @@ def far_cell(buffer):
         sheet.write("XFD1048576", 1)
 
 
+def far_xls_cell(buffer):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("a")
+    sheet.write(0, 0, "a")
+    sheet.write(65_535, 255, 1)
+    book.save(buffer)
+
+
 def edited(book, old, new):
     with zipfile.ZipFile(io.BytesIO(book)) as archive:
         return {"a.xlsx": zipped({name: archive.read(name).replace(old, new) for name in archive.namelist()})}
@@ -90,6 +99,7 @@ SWOLLEN = {
     "zip": lambda: {"a.zip": zipped({"a.csv": ZEROS})},
     "workbook": lambda: {"a.xlsx": zipped({"xl/workbook.xml": ZEROS})},
     "far cell": lambda: {"a.xlsx": written(far_cell)},
+    "far cell in .xls": lambda: {"a.xls": written(far_xls_cell)},
     "far cell, written oddly": lambda: edited(written(far_cell), b' r="XFD1048576"', b"\nr = 'xfd1048576'"),
     "repeated row": lambda: {"a.ods": spreadsheet([["a", "b"], [1, 2]], 90_000_000)},
     "xz": lambda: {"a.csv.xz": lzma.compress(ZEROS, preset=0)},

@@ -105,7 +105,7 @@ def _tokenised(body: str, first_line: int, attributes: list[Attribute], file: st
 
     if any(mark in body for mark in "'\"%"):
         body = _STRING_OR_COMMENT.sub(set_aside, body)
-    lines, positions = lines_of(body, file)
+    lines, positions = lines_of(body)
     if not len(lines):
         raise DataError(f"{file} has no rows after @data. Check that the file is complete.")
 

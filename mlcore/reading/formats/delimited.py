@@ -1,6 +1,7 @@
 """CSV, TSV and their dialects. The first rows settle the layout, and Arrow reads the rest."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -16,7 +17,6 @@ from pyarrow import csv as arrow_csv
 from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question, refusing
-from mlcore.data.source import Source
 from mlcore.data.uploaded import Uploaded
 from mlcore.reading import numbers
 from mlcore.reading.formats.grid import HEAD_ROWS, Rows, column_names, find_header, headings, names_things, tidy
@@ -30,17 +30,15 @@ _NULLS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
-def read_delimited(text: str, source: Source, log: Log) -> Table:
-    file = source.name
-    limits.check_lines(text, file)
-    if text.startswith("```"):
+def read_delimited(text: bytes, file: str, log: Log) -> Table:
+    if text.startswith(b"```"):
         raise DataError(f"{file}, line 1 is a code fence (```), not a row of the table. Remove the fence lines.")
     delimiter = find_delimiter(text, file, log)
     widest = max(line.count(delimiter) for line in islice(_lines(text), HEAD_ROWS))
     if widest > 10 * limits.LIMITS["columns"]:  # before the line is cut up; some may be inside quotes
         limits.check("columns", widest + 1, file)
-    if f"{delimiter} " in next(_lines(text)) and '"' in text:
-        text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])', "", text)
+    if f"{delimiter} " in next(_lines(text)) and b'"' in text:
+        text = re.sub(rf'(?<={re.escape(delimiter)}) +(?="[^"])'.encode(), b"", text)
     quoting = log.options.quoting is not False
     records = list(islice(_records(text, delimiter, file, quoting), max(HEAD_ROWS, (log.options.header_row or 0) + 2)))
     head = [[cell.strip() for cell in row] for _, row in records]
@@ -64,17 +62,15 @@ def read_delimited(text: str, source: Source, log: Log) -> Table:
         lines = (line for line, cells in rows() if len(cells) in (0, len(columns)))
         return f"{file}, line {next(islice(lines, row, None), first_line + row):,}"
 
-    preamble = "".join(islice(_lines(text), first_line - 1))
-    quotes = text.count('"', len(preamble)) if quoting and text.find('"', len(preamble)) >= 0 else 0
+    skipped = len("".join(islice(_lines(text), first_line - 1)).encode())
+    quotes = text.count(b'"', skipped) if quoting and text.find(b'"', skipped) >= 0 else 0
     if quotes % 2:  # Arrow would take the rest of the file as one cell
         _check_quotes(text, delimiter, file)
     if len(text) > limits.LIMITS["filled cells"]:
-        limits.check("filled cells", text.count(delimiter), file)
+        limits.check("filled cells", text.count(delimiter.encode()), file)
     decimal, floats = _number_columns([row for row in body if len(row) == len(columns)], columns, delimiter, log)
-    unchanged = text.isascii() and len(text) == len(source.content) and source.content.isascii()  # saves a copy
-    content = pa.py_buffer(source.content if unchanged else text.encode())[len(preamble.encode()) :]
     with refusing(file, "a table"):
-        parse = partial(_parse, content, columns, delimiter, decimal, bool(quotes))
+        parse = partial(_parse, pa.py_buffer(text)[skipped:], columns, delimiter, decimal, bool(quotes))
         try:
             cells = parse(floats)
         except pa.ArrowInvalid:
@@ -99,12 +95,12 @@ def _as_written(parse: Callable[[set[str]], pa.Table]) -> pd.DataFrame:
     return parse(set()).to_pandas()
 
 
-def _with_even_end(text: str, delimiter: str, width: int) -> str:
+def _with_even_end(text: bytes, delimiter: str, width: int) -> bytes:
     """Without blank lines at the end, and with all their cells for the notes that follow a blank line there."""
     tail = text[-2000:]
-    even = tail.rstrip("\n") + "\n" if tail.endswith("\n\n") else tail
-    if width > 2 and (notes := re.search(rf'\n(\n[^\n"{re.escape(delimiter)}]+){{1,9}}$', even)):
-        even = even[: notes.start()] + re.sub(".+", lambda note: note[0] + delimiter * (width - 1), notes[0])
+    even = tail.rstrip(b"\n") + b"\n" if tail.endswith(b"\n\n") else tail
+    if width > 2 and (notes := re.search(rf'\n(\n[^\n"{re.escape(delimiter)}]+){{1,9}}$'.encode(), even)):
+        even = even[: notes.start()] + re.sub(b".+", lambda note: note[0] + delimiter.encode() * (width - 1), notes[0])
     return text if even == tail else text[:-2000] + even
 
 
@@ -116,17 +112,17 @@ def _holds_rows(column: pa.ChunkedArray, delimiter: str, width: int) -> bool:
     return (pc.max(pc.count_substring(broken, delimiter)).as_py() or 0) >= max(width - 1, 1)
 
 
-def _check_quotes(text: str, delimiter: str, file: str) -> None:
+def _check_quotes(text: bytes, delimiter: str, file: str) -> None:
     for _ in _records(text, delimiter, file, strict=True):
         pass
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
+def _lines(text: bytes) -> Iterator[str]:
+    return (line.decode(errors="ignore") for line in io.BytesIO(text))  # a sample may end within a character
 
 
 def _records(
-    text: str, delimiter: str, file: str, quoting: bool = True, strict: bool = False
+    text: bytes, delimiter: str, file: str, quoting: bool = True, strict: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line that it starts on."""
     quote = '"' if quoting else None
@@ -138,10 +134,10 @@ def _records(
     except csv.Error:
         question = f"{file}, line {line:,}: a quote is opened and not closed. Close or remove it, or say what it is."
         answers = {False: "Quotes are ordinary characters", True: "It opens one long cell, up to the next quote"}
-        raise Question(question, "quoting", answers if text.count('"') % 2 == 0 else {False: answers[False]}) from None
+        raise Question(question, "quoting", answers if text.count(b'"') % 2 == 0 else {False: answers[False]}) from None
 
 
-def find_delimiter(text: str, file: str, log: Log) -> str:
+def find_delimiter(text: bytes, file: str, log: Log) -> str:
     """The delimiter that gives the most of the first rows one width. A single column has none."""
     sample = text[:1_000_000]
     lines = [line.strip() for line in islice(_lines(sample), 20)]
@@ -155,7 +151,9 @@ def find_delimiter(text: str, file: str, log: Log) -> str:
     if found is None and re.fullmatch(r"sep=[\t;,|]", first):
         found = first[-1]
     elif found is None:
-        candidates = [mark for mark in "\t;,|" if mark in sample] or [" " if file.endswith((".txt", ".dat")) else ","]
+        candidates = [mark for mark in "\t;,|" if mark.encode() in sample] or [
+            " " if file.endswith((".txt", ".dat")) else ","
+        ]
         found = max(candidates, key=regularity)
         is_title = len(lines) < 2 or not lines[1] or any(map(names_things, lines[1].split(found)))
         is_heading = re.fullmatch(r"\w+", first) and (names_things(first) or log.options.labels == (first,))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import PurePath
 
+from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError
 from mlcore.data.source import Source
@@ -16,7 +17,7 @@ from mlcore.reading.formats.lines import read_fasttext, read_names
 from mlcore.reading.formats.mulan import read_mulan
 from mlcore.reading.formats.ontology import read_gaf, read_obo
 from mlcore.reading.formats.records import read_json, read_parquet
-from mlcore.reading.formats.text import decode
+from mlcore.reading.formats.text import as_utf8
 from mlcore.reading.formats.workbook import read_workbook
 from mlcore.reading.table import Part
 from mlcore.runtime.progress import track
@@ -59,24 +60,25 @@ def _read(source: Source, has_company: bool, log: Log) -> Part:
         return read_parquet(source, log)
     if is_workbook(source):
         return read_workbook(source, log)
-    text = decode(source, log)
-    start = text[:100_000].lstrip("\n")
+    content = as_utf8(source, log)
+    limits.check_lines(content, file)
+    start, text = content[:100_000].decode(errors="ignore").lstrip("\n"), content.decode
     if suffix == ".arff" or re.match(r"(?i)(?:\s*+%.*+)*+\s*+@relation", start):
-        return read_arff(text, file, log)
+        return read_arff(text(), file, log)
     if suffix == ".xml" or re.match(r"\s*<(\?xml|labels)", start):
-        return read_mulan(text, file)
+        return read_mulan(text(), file)
     if suffix == ".obo" or start.startswith("format-version:"):
-        return read_obo(text, file, log)
+        return read_obo(text(), file, log)
     if suffix == ".gaf" or re.match(r"(?:!.*\n)*?!\s*gaf-version", start):
-        return read_gaf(text, file, log)
+        return read_gaf(text(), file, log)
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\s*+\{\s*+"', start):
-        return read_json(text, file, log)
+        return read_json(text(), file, log)
     if re.match(r"__label__|[^\n\t,]* __label__", start):
-        return read_fasttext(text, file)
-    if has_company and suffix == ".txt" and not log.expected and (names := read_names(text, file)):
+        return read_fasttext(text(), file)
+    if has_company and suffix == ".txt" and not log.expected and (names := read_names(text(), file)):
         return names
     if suffix in (".svm", ".libsvm") or (_LIBSVM.match(start) and (":" in start or start.count("\n") < 2)):
         from mlcore.reading.formats.libsvm import read_libsvm
 
-        return read_libsvm(text, file)
-    return read_delimited(text, source, log)
+        return read_libsvm(text(), file)
+    return read_delimited(content, file, log)

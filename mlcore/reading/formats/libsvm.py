@@ -16,7 +16,6 @@ from mlcore.runtime.phrases import quoted
 
 
 def read_libsvm(text: str, file: str) -> Table:
-    limits.check_lines(text, file)
     lines = text.removesuffix("\n").split("\n")
     header = re.fullmatch(r"\s*([0-9]{1,18}) +([0-9]{1,18}) +([0-9]{1,18})\s*", lines[0])
     declared = [int(count) for count in header.groups()] if header else []

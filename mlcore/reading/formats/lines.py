@@ -14,7 +14,6 @@ _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 
 def read_fasttext(text: str, file: str) -> Table:
-    limits.check_lines(text, file)
     lines = list(filter(str.strip, text.split("\n")))
     labels = pa.array(map(_LABEL.findall, lines), TAG_LIST)
     table = table_of({"labels": labels, "text": pa.array([_LABEL.sub("", line).strip() for line in lines])}, file)

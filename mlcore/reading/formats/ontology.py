@@ -86,7 +86,7 @@ def _terms(text: str) -> dict[str, dict[str, list[str]]]:
 
 def read_gaf(text: str, file: str, log: Log) -> Table:
     """A row per gene, with its terms. A gene is also known by its symbol, and by synonyms that no other gene has."""
-    lines, positions = lines_of(text.replace("\t\n", "\t.\n"), file)
+    lines, positions = lines_of(text.replace("\t\n", "\t.\n"))
     rows = ~mask(pc.starts_with(lines, "!"))
     fields, positions = pc.split_pattern(lines.filter(rows), "\t"), positions[rows]
     if not len(fields):

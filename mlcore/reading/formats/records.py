@@ -71,7 +71,6 @@ def _size(values: pa.Array) -> int:
 
 def read_json(text: str, file: str, log: Log) -> Table:
     """An object per line, an array of objects, Label Studio's export, or a table as pandas writes it."""
-    limits.check_lines(text, file)
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if is_whole := lines[0][1].lstrip().startswith("[") or not lines[0][1].rstrip().endswith("}") or len(lines) == 1:
         lines = [(1, text)]

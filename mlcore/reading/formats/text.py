@@ -1,6 +1,5 @@
 """Bytes as text, and text as arrays of tokens."""
 
-import io
 import re
 import unicodedata
 from collections.abc import Callable
@@ -10,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlcore.data import limits
 from mlcore.data.decisions import Log
 from mlcore.data.errors import DataError, Question
 from mlcore.data.source import Source
@@ -36,36 +34,42 @@ def encoding_of(content: bytes) -> str:
     return "utf-8" if found in (None, "ascii") else found.lower()
 
 
-def decode(source: Source, log: Log) -> str:
-    """The file's text, with \\n for every line end."""
-    file, encoding = source.name, log.options.encoding or encoding_of(source.content)
+def as_utf8(source: Source, log: Log) -> bytes:
+    """The file's text in UTF-8, with \\n for every line end. Plain ASCII, as most large files are, is not copied."""
+    file, content = source.name, source.content
+    encoding = log.options.encoding or encoding_of(content)
+    if log.options.encoding or encoding != "utf-8" or not content.isascii():
+        content = _decoded(source, encoding, log).encode()
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+        raise DataError(
+            f"{file}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
+            "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
+        )
+    if not content or content.isspace():
+        raise DataError(f"{file} is empty. Save or download it again.")
+    log.settle(file, encoding=encoding)
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content
+
+
+def _decoded(source: Source, encoding: str, log: Log) -> str:
+    file = source.name
     try:
         text = source.content.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
         question = f"{file} is binary, damaged, or text in another encoding than {encoding}. Which does it have?"
         raise Question(question, "encoding", ENCODINGS) from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise DataError(
-            f"{file}, line {line:,} holds a NUL byte, so the file is binary or damaged. "
-            "Save it as CSV, Excel, Parquet, JSON Lines or ARFF."
-        )
-    if not text or text.isspace():
-        raise DataError(f"{file} is empty. Save or download it again.")
-    log.settle(file, encoding=encoding)
     if log.options.encoding or not encoding.startswith("utf-8"):
         odd = re.search(r"[^\0-\x7f]", text)
         words = re.findall(r"[^,;\t\r\n]+", text[max(odd.start() - 20, 0) : odd.start() + 60]) if odd else []
         shown = f", which gives {listed([word for word in words if not word.isascii()][:2])}" if odd else ""
         answers = {encoding: ENCODINGS.get(encoding, encoding)} | ENCODINGS
         log.note(f"{file} is read as {encoding}{shown}.", "encoding", encoding, answers, not encoding.startswith("utf"))
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return unicodedata.normalize("NFC", text)
 
 
-def lines_of(text: str, file: str) -> tuple[pa.Array, np.ndarray]:
+def lines_of(text: str) -> tuple[pa.Array, np.ndarray]:
     """The lines that are not blank, trimmed, and their positions from 0."""
-    limits.check_lines(text, file)
     lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten())
     filled = np.flatnonzero(pc.binary_length(lines).to_numpy())
     return lines.take(filled), filled

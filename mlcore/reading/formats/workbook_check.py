@@ -3,8 +3,12 @@
 calamine lays out the whole rectangle of a sheet, so one far cell in a small file could take all memory.
 """
 
+import io
 import re
+import struct
 from collections import Counter
+
+import olefile
 
 from mlcore.data import limits
 from mlcore.data.errors import DataError
@@ -15,16 +19,17 @@ _CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]{1,12})""")
 _SHARED = re.compile(rb"""t=["']s["'][^<]{0,200}<(?:\w+:)?v>([0-9]{1,9})<""")
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^>]*|/?)>")
 _XLSB_RECORD = re.compile(rb"(?s)([\x80-\xff]?.)([\x80-\xff]{0,3}.)")
+_XLS_DIMENSIONS, _XLS_RUN = 0x200, 0xBD
+_XLS_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _XLS_RUN}
 _BYTES_PER_CELL = 32
 
 
 def check_workbook(source: Source) -> None:
-    if not source.content.startswith(b"PK"):
-        return  # an .xls sheet has at most 65,536 rows of 256 cells
-    parts = members(source)
+    parts = members(source) if source.content.startswith(b"PK") else _streams(source)
     for part in parts:
         is_xlsb = re.fullmatch(r"(?i)sheet.*\.bin", part.name)
-        height, width = (_xlsb if is_xlsb else _ods if part.name == "content.xml" else _xlsx)(part.content)
+        extent = {"content.xml": _ods, "Workbook": _xls, "Book": _xls}.get(part.name, _xlsb if is_xlsb else _xlsx)
+        height, width = extent(part.content)
         if _BYTES_PER_CELL * height * width > max(limits.ALWAYS_UNPACKED, 10 * len(part.content)):
             raise DataError(
                 f"{source.name} has a mostly empty sheet that reaches to column {width:,} and row {height:,}. "
@@ -39,6 +44,25 @@ def check_workbook(source: Source) -> None:
         uses = Counter(int(match[1]) for part in parts for match in _SHARED.finditer(part.content))
         total += sum(sizes[i] * count for i, count in uses.items() if i < len(sizes))
     limits.check_unpacked(total, len(source.content), source.name)
+
+
+def _streams(source: Source) -> list[Source]:
+    with olefile.OleFileIO(io.BytesIO(source.content)) as book:
+        return [Source(name, book.openstream(name).read()) for name in ("Workbook", "Book") if book.exists(name)]
+
+
+def _xls(content: bytes) -> tuple[int, int]:
+    """A record is its type, its size and its body. A cell's body begins with its row and its column."""
+    at = height = width = 0
+    while at + 16 <= len(content):
+        kind, size, row, column = struct.unpack_from("<4H", content, at)
+        if kind in _XLS_CELLS:
+            height, width = max(height, row + 1), max(width, column + (size // 6 - 1 if kind == _XLS_RUN else 1))
+        elif kind == _XLS_DIMENSIONS and size == 14:  # room is made for as many cells as are declared
+            rows, columns = struct.unpack_from("<4xI2xH", content, at + 4)
+            height, width = max(height, rows), max(width, columns)
+        at += 4 + size
+    return height, width
 
 
 def _xlsx(content: bytes) -> tuple[int, int]:

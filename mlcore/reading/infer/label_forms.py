@@ -100,7 +100,7 @@ def _names_classes(table: Table, name: str, columns: Columns, log: Log) -> bool:
         return name in table.class_names
     if name in table.floats and log.options.twos != "classes":
         may_number = len(columns) == 1 or hints.says_tag_slot(name)
-        return may_number and is_whole(table.floats[name]) and bool(tally(table, name)[MORE])
+        return may_number and bool(tally(table, name)[MORE]) and is_whole(table.floats[name])
     form = indicator_form(table, name)
     if form == "twos" and log.options.twos == "classes":
         log.note("Each number in a label column is a class of its own.", "twos", "classes", TWO_ANSWERS)

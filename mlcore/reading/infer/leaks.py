@@ -11,14 +11,15 @@ from mlcore.data.labels import Labels
 from mlcore.data.profile import fingerprints
 from mlcore.data.schema import Parsing
 from mlcore.reading.decode.features import NUMBER, read_column
+from mlcore.reading.formats.text import mask
 from mlcore.reading.spelling import words
 from mlcore.reading.table import Table, arrow
 from mlcore.runtime.phrases import quoted
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_PARTS = 20, 1000, 500
-_SETTLED = (
-    0.9  # of a label's variance. A measurement that decides a label at a threshold explains about three quarters.
-)
+_SPELLED = 30
+# Of a label's variance. A measurement that decides a label at a threshold explains about three quarters.
+_SETTLED = 0.9
 
 
 def find_leaks(table: Table, columns: Sequence[str], parsing: Mapping[str, Parsing], labels: Labels) -> dict[str, str]:
@@ -26,7 +27,8 @@ def find_leaks(table: Table, columns: Sequence[str], parsing: Mapping[str, Parsi
 
     A column is taken apart into numbers: itself, or an indicator for each of its values or tags. It is made from the
     labels if a part follows a label that it names, or if its parts follow, beyond chance, labels that hold a fifth of
-    all positives. So it is too if it counts the labels, or is a code for their combination.
+    all positives. So it is too if it counts the labels, or is a code for their combination. Free text is expected to
+    hold telling words, so it counts only if it spells out nearly all the labels.
     """
     known = np.flatnonzero(~labels.unlabelled)
     rows = known[:: len(known) // _MOST_ROWS + 1]  # spread out, since the file may be sorted by label
@@ -40,7 +42,11 @@ def find_leaks(table: Table, columns: Sequence[str], parsing: Mapping[str, Parsi
     numbers, found = {}, {}
     for name in columns:
         kind = parsing.get(name, NUMBER).kind
-        if name in table.in_matrix or kind in ("text", "date"):
+        if name in table.in_matrix or kind == "date":
+            continue
+        if kind == "text":
+            if _spells_out(table.text(name).iloc[rows], names, sample):
+                found[name] = "it spells out its row's labels"
             continue
         if kind == "number":
             cells = (
@@ -127,6 +133,20 @@ def _reason(follows: tuple[np.ndarray, np.ndarray], titles: list[str], names: li
     if named or (len(settled) and 5 * labels.positives[settled].sum() >= labels.positives.sum()):
         return f"it gives away the label {quoted(labels.names[[*named, *settled][0]])}"
     return None
+
+
+def _spells_out(texts: pd.Series, names: list[str], labels: Labels) -> bool:
+    """Whether the commonest labels are named in the text of nearly all their rows, and in hardly any other."""
+    lowered = pc.utf8_lower(arrow(texts.fillna("")))
+    hits = errors = 0
+    for j, name in enumerate(names[:_SPELLED]):
+        pattern = r"(^|\PL)" + r"[^\pL\pN]*".join(name.split()) + r"(\PL|$)"
+        is_named = mask(pc.match_substring_regex(lowered, pattern))
+        on, unknown = (cells[:, [j]].toarray().ravel() for cells in (labels.on, labels.unknown))
+        hits, errors = hits + np.sum(is_named & on), errors + np.sum((is_named != on) & ~unknown)
+        if errors > 0.1 * labels.positives[:_SPELLED].sum():
+            return False
+    return hits >= _FEWEST_ROWS
 
 
 def _only_names_labels(parts: np.ndarray, titles: list[str], names: list[str], labels: Labels) -> bool:

@@ -87,6 +87,12 @@ def infer(table: Table, log: Log) -> Schema:
         [] if is_declared else [name for name in [*roles.free(), *roles.having("feature")] if name not in offered]
     )
     leaks = find_leaks(table, suspects, parsing, labels) if suspects else {}
+    texts = [name for name in suspects if name in parsing and parsing[name].kind == "text"]
+    if texts and leaks.keys() >= {*texts}:  # it may be all the signal there is, with labels given by keyword
+        log.note(
+            f"{quoted(texts[0])} is kept as the only text, but {leaks.pop(texts[0])}. If they were written into it "
+            "afterwards, leave it out: scores will be too good."
+        )
     roles.leave_out(leaks)
     for name in leaks.keys() & options.features:
         log.note(f"{quoted(name)} is a feature as you chose, but {leaks[name]}. Scores will be too good.")
