@@ -1,6 +1,7 @@
 """Opening what a command works on, with the language models that it needs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ def open_work(paths: Sequence[Path], reading: ReadOptions, to_fit: bool = True) 
         for model in dict.fromkeys(name for _, name in reading.language_models if name):
             _download(model)
         keep_embeddings(work.dataset.kinds)
-    return work
+    return replace(work, sources=tuple(source.emptied() for source in work.sources))
 
 
 def keep_embeddings(kinds: Mapping[str, ColumnKind]) -> None:

@@ -17,3 +17,9 @@ class Source:
         sha = hashlib.sha256(self.name.encode(errors="replace") + b"\0")
         sha.update(self.content)
         return sha.hexdigest()
+
+    def emptied(self) -> "Source":
+        """Its name and digest without its bytes, for where the file will be neither read again nor saved."""
+        empty = Source(self.name, b"")
+        empty.__dict__["digest"] = self.digest
+        return empty

@@ -167,7 +167,8 @@ def _is_wide(X: Any) -> bool:
 
 
 def _is_modest(X: Any, n_labels: int) -> bool:
-    return not _is_wide(X) and X.shape[0] * n_labels <= MOST_BLENDED_CELLS
+    is_broad = X.shape[1] > WIDE_COLUMNS and (sparse.issparse(X) or X.size > MOST_BLENDED_CELLS)
+    return not is_broad and X.shape[0] * n_labels <= MOST_BLENDED_CELLS
 
 
 DECLARED = {

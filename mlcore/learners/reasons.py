@@ -17,6 +17,7 @@ from mlcore.features.tokens import Tokens
 from mlcore.learners.linalg import dense
 
 MOST_WORDS, MOST_COLUMNS = 120, 300
+MOST_CORRELATED_CELLS = 40_000_000
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class LabelReasons:
 
 def label_reasons(dataset: Dataset, rows: np.ndarray, scores: np.ndarray) -> LabelReasons:
     """Which whole words and columns go with a model's `scores` (rows × labels) for these row positions."""
-    encoder = encoder_for(dataset, words_only=True)
+    stride = dataset.features.size // MOST_CORRELATED_CELLS + 1
+    rows, scores, encoder = rows[::stride], scores[::stride], encoder_for(dataset, words_only=True)
     X = encoder.fit_transform(dataset.feature_rows(rows))
     X = Scale.fit(X, "standard")[0].apply(X)
     centred = scores - scores.mean(axis=0)

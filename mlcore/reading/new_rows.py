@@ -183,9 +183,8 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     names = distinct(str(name).strip() for name in frame.columns)
     own = frame.set_axis(names, axis=1).reset_index(drop=True)
     with refusing("The table", "numbers, text or lists"):
-        others = table_of(
-            {name: array(own[name]) for name, dtype in own.dtypes.items() if dtype != np.float64}, "The table"
-        )
+        rest = [name for name, dtype in own.dtypes.items() if dtype != np.float64]
+        others = table_of(rest, (array(own[name]) for name in rest), len(own), "The table")
     cells = pd.concat([own.loc[:, own.dtypes == np.float64], others.frame], axis=1)
     return replace(others, frame=cells, order=tuple(names), origin=Uploaded.of(own.copy, len(own)))
 

@@ -5,7 +5,7 @@ import math
 import sys
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
@@ -56,7 +56,8 @@ def memo(function: Callable[P, R]) -> Callable[P, R]:
                 return entry.value
             value = function(*args, **kwargs)
             if not failed.is_set():
-                _keep(key, CachedResult(value, _owner((*args, *kwargs.values())), max(_bytes_held(value), LEAST_BYTES)))
+                given = (*args, *kwargs.values())
+                _keep(key, CachedResult(value, _owner(given), max(_bytes_held(value, given), LEAST_BYTES)))
             return value
         finally:
             _failures.reset(token)
@@ -109,9 +110,16 @@ def _owner(arguments: Any) -> str:
     return owner or ""
 
 
-def _bytes_held(result: Any) -> int:
+def _owned_parts(values: Iterable[Any]) -> set[int]:
+    """The ids of what the datasets among these values are made of."""
+    owned = [value for value in values if hasattr(type(value), "owner")]
+    parts = [part for value in owned for part in list(vars(value).values())]
+    return {*map(id, parts), *(_owned_parts(parts) if parts else ())}
+
+
+def _bytes_held(result: Any, arguments: tuple[Any, ...]) -> int:
     """Roughly the memory that a result keeps alive, apart from the datasets that its visitor holds anyway."""
-    total, seen, pending = 0, set(), [result]
+    total, seen, pending = 0, _owned_parts(arguments), [result]
     while pending:
         value = pending.pop()
         if id(value) in seen:

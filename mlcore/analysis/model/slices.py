@@ -95,14 +95,15 @@ def holm(chances: np.ndarray) -> np.ndarray:
 
 def candidate_slices(dataset: Dataset, rows: np.ndarray) -> Iterator[Slice]:
     """Each slice's description and mask. They come from the features alone, so no score has a say in them."""
-    features = dataset.feature_rows(rows)
+    features = dataset.features
     if sparse.issparse(features):
+        features = features[rows]
         fullest = np.argsort(-np.bincount(features.indices, minlength=features.shape[1]), kind="stable")[:MOST_COLUMNS]
         names = [dataset.sparse_names[j] for j in fullest]
-        features = pd.DataFrame(features[:, fullest].toarray(), columns=names)
+        features, rows = pd.DataFrame(features[:, fullest].toarray(), columns=names), np.arange(len(rows))
     kinds = {name: kind_of(dtype) for name, dtype in features.dtypes.items()}
     for name in track(sorted(kinds, key=lambda name: kinds[name] == "number")[:MOST_COLUMNS]):
-        cells = features[name]
+        cells = features[name].iloc[rows]
         yield f"{name} is blank", cells.isna().to_numpy()
         match kinds[name]:
             case "category":

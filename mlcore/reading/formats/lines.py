@@ -16,7 +16,8 @@ _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 def read_fasttext(text: str, file: str) -> Table:
     lines = list(filter(str.strip, text.split("\n")))
     labels = pa.array(map(_LABEL.findall, lines), TAG_LIST)
-    table = table_of({"labels": labels, "text": pa.array([_LABEL.sub("", line).strip() for line in lines])}, file)
+    texts = pa.array([_LABEL.sub("", line).strip() for line in lines])
+    table = table_of(("labels", "text"), (labels, texts), len(lines), file)
     return replace(table, labels=("labels",))
 
 

@@ -1,10 +1,9 @@
 """Parquet and JSON, whose cells have types of their own."""
 
 import datetime
-import io
 import json
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,7 +27,7 @@ from mlcore.runtime.progress import checkpoint
 def read_parquet(source: Source, log: Log) -> Table:
     file = source.name
     with refusing(file, "Parquet"):
-        about = pq.read_metadata(io.BytesIO(source.content))
+        about = pq.read_metadata(pa.BufferReader(source.content))
         limits.check_dense(about.num_rows, about.num_columns, file)
         groups = [about.row_group(i) for i in range(about.num_row_groups)]
         chunks = [group.column(j) for group in groups for j in range(about.num_columns)]
@@ -36,18 +35,34 @@ def read_parquet(source: Source, log: Log) -> Table:
         limits.check_unpacked(sum(chunk.total_uncompressed_size for chunk in chunks), len(source.content), file)
         # Strings are read as dictionaries, so that their full size is known before they are written out.
         strings = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
-        cells = pq.ParquetFile(io.BytesIO(source.content), read_dictionary=strings).read()
-        cells.validate(full=True)
-        class_names = _class_names(cells.schema.metadata or {})
-        while any(pa.types.is_struct(field.type) for field in cells.schema):
-            cells = cells.flatten()
-        strings_size = sum(_size(chunk) for column in cells.columns for chunk in column.chunks)
-        limits.check_unpacked(strings_size, len(source.content), file)
-        columns = dict(zip(column_names(cells.column_names, cells.num_columns, log), cells.columns, strict=True))
-        table = replace(table_of(columns, file), class_names=class_names, is_nested=True)
-    del cells, columns
-    pa.default_memory_pool().release_unused()  # Arrow would keep the room of the numbers that were copied
-    return tidy(table, log)
+        stored = pq.ParquetFile(pa.BufferReader(source.content), metadata=about, read_dictionary=strings)
+        fields = [name for field in stored.schema_arrow for name in _leaf_names(field)]
+        table = table_of(column_names(fields, len(fields), log), _arrays(stored, source), about.num_rows, file)
+        class_names = _class_names(stored.schema_arrow.metadata or {})
+    return tidy(replace(table, class_names=class_names, is_nested=True), log)
+
+
+def _leaf_names(field: pa.Field) -> list[str]:
+    if not pa.types.is_struct(field.type):
+        return [field.name]
+    return [name for child in field.flatten() for name in _leaf_names(child)]
+
+
+def _leaves(values: pa.ChunkedArray) -> list[pa.ChunkedArray]:
+    if not pa.types.is_struct(values.type):
+        return [values]
+    return [leaf for child in values.flatten() for leaf in _leaves(child)]
+
+
+def _arrays(stored: pq.ParquetFile, source: Source) -> Iterator[pa.ChunkedArray]:
+    """One column at a time, so that a table of numbers is never in memory twice."""
+    strings_size = 0
+    for j in range(len(stored.schema_arrow)):
+        values = stored.reader.read_column(j)
+        values.validate(full=True)
+        strings_size += sum(map(_size, values.chunks))
+        limits.check_unpacked(strings_size, len(source.content), source.name)
+        yield from _leaves(values)
 
 
 def _class_names(metadata: Mapping[bytes, bytes]) -> dict[str, tuple[str, ...]]:
@@ -90,7 +105,7 @@ def read_json(text: str, file: str, log: Log) -> Table:
         if is_studio := all(isinstance(task.get("data"), dict) and "annotations" in task for task in records):
             records = [{"id": task.get("id"), **task["data"], "choices": _choices(task)} for task in records]
         columns = dict(_columns(records, len(text), file))
-        table = table_of(dict(zip(column_names(list(columns), len(columns), log), columns.values(), strict=True)), file)
+        table = table_of(column_names(list(columns), len(columns), log), columns.values(), len(records), file)
     numbers = [number for number, _ in lines]
     locate = None if is_whole else lambda row: f"{file}, line {numbers[row]:,}"
     return tidy(replace(table, locate=locate, is_nested=True, labels=("choices",) if is_studio else None), log)
@@ -166,11 +181,21 @@ def array_of(values: Sequence[Any]) -> pa.Array:
     return pa.array(texts, pa.large_string())
 
 
-def table_of(columns: Mapping[str, Any], file: str, headings: Mapping[str, str] | None = None) -> Table:
+def table_of(
+    names: Sequence[str], arrays: Iterable[Any], n_rows: int, file: str, headings: Mapping[str, str] | None = None
+) -> Table:
     """Arrow columns as floats, dates, text or flat lists. Durations become seconds, and deeper structures JSON."""
     found: dict[str, Any] = {}
-    opaque = []
-    for name, values in columns.items():
+    opaque, as_stored, number_types = [], {}, dict[str, pa.DataType]()
+    numbers = np.empty((len(names), n_rows))  # the part that is never written takes no memory
+    for name, values in zip(names, arrays, strict=True):
+        if _fits_float(values):
+            numbers[len(number_types)] = np.asarray(values.cast(pa.float64(), safe=False))
+            number_types[name] = values.type
+            if pa.types.is_decimal(values.type):  # a float may not hold all its digits
+                as_stored[name] = values
+            continue
+        as_stored[name] = values
         kind = values.type.value_type if pa.types.is_dictionary(values.type) else values.type
         if _is_list(kind) and not pa.types.is_nested(kind.value_type):
             item = kind.value_type
@@ -182,27 +207,28 @@ def table_of(columns: Mapping[str, Any], file: str, headings: Mapping[str, str] 
             found[name] = np.asarray(values.cast(pa.timestamp("s"), safe=False))
         elif pa.types.is_duration(kind):
             found[name] = np.asarray(values) / np.timedelta64(1, "s")
-        elif _fits_float(values):
-            found[name] = np.asarray(values.cast(pa.float64(), safe=False))
         else:
             try:
                 found[name] = pd.array(values.cast(pa.large_string()), dtype="str")
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 found[name] = pd.array(["(bytes)"] * len(values), dtype="str")
                 opaque.append(name)
-    frame = pd.DataFrame(found)
-    changed = {name: values for name, values in columns.items() if values.type != pa.float64()}
-    origin = Uploaded.of(partial(_own_types, frame, changed), len(frame), headings)
+    floats = pd.DataFrame(numbers[: len(number_types)].T, columns=list(number_types), copy=False)
+    frame = pd.concat([floats, pd.DataFrame(found, floats.index)], axis=1)[list(names)]
+    origin = Uploaded.of(partial(_own_types, frame, as_stored, number_types), n_rows, headings)
     return Table(file, frame, opaque=tuple(opaque), decimal=".", origin=origin)
 
 
-def _own_types(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+def _own_types(frame: pd.DataFrame, columns: dict[str, Any], number_types: dict[str, pa.DataType]) -> pd.DataFrame:
     """Whole numbers and truth values stay such beside blanks."""
 
     def dtype(kind: pa.DataType) -> Any:
         return pd.ArrowDtype(kind) if _is_whole(kind) or pa.types.is_nested(kind) else None
 
     plain = {name: v.cast(v.type.value_type) if pa.types.is_dictionary(v.type) else v for name, v in columns.items()}
+    for name, kind in number_types.items():
+        if name not in plain and kind not in (pa.float64(), pa.null()):
+            plain[name] = pa.array(frame[name], from_pandas=True).cast(kind)
     own = pa.table(plain).to_pandas(types_mapper=dtype)
     return pd.concat([frame.drop(columns=list(own)), own], axis=1)[list(frame)]
 

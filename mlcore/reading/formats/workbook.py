@@ -30,7 +30,7 @@ def read_workbook(source: Source, log: Log) -> Table:
         _fill_merged(rows, (can_merge and sheet.merged_cell_ranges) or [], start)
         names = column_names(header, len(rows[0]), log)
         arrays = (array_of([None if row[j] == "" else row[j] for row in rows[start:]]) for j in range(len(names)))
-        table = table_of(dict(zip(names, arrays, strict=True)), file, headings(header, names))
+        table = table_of(names, arrays, len(rows) - start, file, headings(header, names))
     return tidy(replace(table, decimal=None, locate=lambda row: f"{file}, row {start + row + 1:,}"), log)
 
 
