@@ -26,7 +26,10 @@ RESULT = """() => {
     const main = document.querySelector('[data-testid="stMain"]');
     if (main.querySelector('[data-stale="true"]')) return false;
     const drawn = '.main-svg, [data-testid="stDataFrame"], [data-testid="stBidiComponentIsolated"]';
-    return main.querySelector('.lw-finding') && main.querySelector(drawn) || main.querySelector('.lw-error');
+    // Chain order's finding is inside the component that draws the chains.
+    const chains = main.querySelector('.st-key-chains [data-testid="stBidiComponentIsolated"]')?.shadowRoot;
+    const finding = main.querySelector('.lw-finding') || chains?.querySelector('.finding p');
+    return finding && main.querySelector(drawn) || main.querySelector('.lw-error');
 }"""
 # From the key press or the release of the mouse to the frame after the watched element is redrawn.
 STOPWATCH = """watched => { window.redrawn = new Promise(resolve => {

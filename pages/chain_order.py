@@ -75,6 +75,8 @@ with scores_place:
         with tiles_place:
             means = {"NCC": scores[NCC].mean(), "GCC": scores[GCC].mean(), "No chain": scores[BR].mean()}
             controls.score_tiles(means | {"Random": random.median if random else None}, metric)
+    else:
+        controls.estimate(problem, setup, rule, {}, NCC)
 
 
 def scores_by_n() -> None:

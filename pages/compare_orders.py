@@ -79,6 +79,8 @@ with right:
     arguments = (problem, setup, settings.rule, orders)
     scores = jobs.compute("Training the chains", scoring.order_scores, *arguments, keep=problem.digest)
     tabs = results(scores) if scores else None
+    if not scores:
+        controls.estimate(problem, setup, settings.rule, orders, YOURS)
 with left:
     reorder(problem, setup, orders[YOURS], trained=tabs is not None)
 

@@ -23,6 +23,8 @@ problem, offered, needs = (
 
 
 def so_far(board: Leaderboard) -> None:
+    if said := findings.so_far(board):
+        text.finding(said)
     charts.show(leaderboard_chart(board), "leaderboard-so-far")
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mlcore.analysis.model.labeller import final_labeller
-from mlcore.analysis.model.leaderboard import winner
+from mlcore.analysis.model.leaderboard import stand_in, winner
 from mlcore.analysis.model.methods import offered_models, whole_problem
 from mlcore.analysis.predict import findings
 from mlcore.ui import jobs, page, state, text, widgets
@@ -26,20 +26,20 @@ with choice:
 with st.container():
     model = offered.get(analysis.export.model or "")
     model = model or jobs.compute("Choosing the model", winner, contest, needs=controls.memory_for(contest))
-    if model is None:
-        st.stop()
-    arguments = (model.problem, model.method, analysis.model.thresholds)
-    labeller = jobs.compute("Training the model", final_labeller, *arguments)
+    thresholds = analysis.model.thresholds
+    final = model and jobs.compute("Training the model", final_labeller, model.problem, model.method, thresholds)
+    quick, sample = stand_in(contest)
+    labeller = final or jobs.aside(final_labeller, sample, quick.method, ())
 if labeller is None:
     st.stop()
-with about:
-    text.caption(findings.model_in_use(model.title, len(problem.labelled), len(labeller.thresholds.labels)))
 
-widgets.tabs(
-    "predict",
-    {
-        "One row": partial(one_row.show, dataset, labeller, problem.live),
-        "A file": partial(file.show, model),
-        "Download the model": partial(model_file, model),
-    },
-)
+label_file = download = partial(text.caption, "This appears once the model is ready.")
+with about:
+    if model and final:
+        text.caption(findings.model_in_use(model.title, len(problem.labelled), len(final.thresholds.labels)))
+        label_file, download = partial(file.show, model), partial(model_file, model)
+    else:
+        text.alert(findings.standing_in(quick.title, len(sample.live)))
+
+one = partial(one_row.show, dataset, labeller, problem.live)
+widgets.tabs("predict", {"One row": one, "A file": label_file, "Download the model": download})

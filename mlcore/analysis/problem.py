@@ -1,6 +1,6 @@
 """A dataset as an analysis divides it: which labels, which rows are live or held back, and the folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -59,6 +59,11 @@ class Problem:
 
     def groups(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.dataset.groups is None else self.dataset.groups[rows]
+
+    def sampled(self, rows: int) -> "Problem":
+        """At most this many of the live rows and no others, cross-validated."""
+        kept = np.sort(np.random.default_rng(self.seed).permutation(self.live)[:rows])
+        return replace(self, live=kept, held_back=kept[:0], published=None)
 
     def require_features(self) -> None:
         if not self.dataset.features.shape[1]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
@@ -29,11 +28,11 @@ class _Vocabulary(Part):
     words: tuple[str, ...]
 
     @cached_property
-    def _arrow_words(self) -> pa.Array:
-        return pa.array(self.words, pa.large_string())
+    def _index(self) -> pd.Index:
+        return pd.Index(self.words, object)  # it keeps its hash table between look-ups
 
     def _indicators(self, tokens: Tokens) -> sparse.csr_array:
-        counts = count_matrix(tokens.rows, tokens.positions(self._arrow_words), (tokens.n_rows, len(self.words)))
+        counts = count_matrix(tokens.rows, tokens.positions(self._index), (tokens.n_rows, len(self.words)))
         counts.data[:] = 1
         return counts
 
@@ -124,7 +123,7 @@ class TfIdf(_Vocabulary):
 
     def transform(self, cells: pd.Series) -> sparse.csr_array:
         tokens = Tokens.of_texts(cells)
-        positions = tokens.positions(self._arrow_words)
+        positions = tokens.positions(self._index)
         words = count_matrix(tokens.rows, positions, (len(cells), len(self.words)))
         rows, keys = _pairs(tokens, positions, len(self.words))
         pair_index, gram_index = self._indexes
@@ -136,7 +135,7 @@ class TfIdf(_Vocabulary):
 
     def unfamiliar(self, cells: pd.Series) -> np.ndarray:
         tokens = Tokens.of_texts(cells)
-        known = np.bincount(tokens.rows, tokens.positions(self._arrow_words) >= 0, len(cells))
+        known = np.bincount(tokens.rows, tokens.positions(self._index) >= 0, len(cells))
         words = np.bincount(tokens.rows, minlength=len(cells))
         return (words >= FEWEST_TO_JUDGE) & (known < FAMILIAR_SHARE * words)
 

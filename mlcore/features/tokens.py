@@ -1,5 +1,6 @@
 """Texts as words, and words as character n-grams. Each rule runs once per distinct word, not once per use."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-# Punctuation and emoji stand alone. So does each character of Chinese and Japanese, which have no spaces.
-ALONE = r"([^\pL\pM\pN']|[\x{3040}-\x{9fff}])"
 SHORTEST_GRAM, LONGEST_GRAM = 3, 4
 
 
@@ -29,7 +28,7 @@ class Tokens:
         """Words in lower case. A missing text has none."""
         spaced = cls.of_lists(pc.utf8_split_whitespace(_arrow(cells.astype("str"))))
         plain = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(spaced.distinct, "NFKC")), "’", "'")
-        pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(plain, ALONE, r" \1 "))
+        pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(plain, _standing_alone(plain), r" \1 "))
         words = pc.utf8_trim(pieces.flatten(), "'")
         real = pc.not_equal(words, "").to_numpy(zero_copy_only=False)
         coded = words.filter(real).dictionary_encode()
@@ -46,9 +45,9 @@ class Tokens:
         rows = np.repeat(np.arange(len(lists), dtype=np.int32), lists.value_lengths().fill_null(0).to_numpy())
         return cls(coded.dictionary, coded.indices.to_numpy(), rows, len(lists))
 
-    def positions(self, vocabulary: pa.Array) -> np.ndarray:
+    def positions(self, vocabulary: pd.Index) -> np.ndarray:
         """The position of each token in `vocabulary`, or −1."""
-        return pc.index_in(self.distinct, value_set=vocabulary).fill_null(-1).to_numpy()[self.codes]
+        return vocabulary.get_indexer(pd.Index(self.distinct.to_pylist(), object)).astype(np.int32)[self.codes]
 
     def counts(self) -> sparse.csr_array:
         """Rows × distinct tokens."""
@@ -81,6 +80,16 @@ def gram_keys(grams: Any) -> np.ndarray:
     for letters in np.asarray(grams, f"<U{LONGEST_GRAM}").view("<u4").reshape(-1, LONGEST_GRAM).T:
         keys = keys * np.uint64(0x9E3779B97F4A7C15) + letters
     return keys
+
+
+def _standing_alone(words: pa.Array) -> str:
+    """A pattern for punctuation and emoji, and for each character of Chinese and Japanese, which have no spaces.
+
+    It lists those that occur, since one with Unicode's classes takes longer to compile than a row does to label.
+    """
+    present = set("".join(words.filter(pc.invert(pc.utf8_is_alpha(words))).to_pylist())) - {"'"}
+    marks = "".join(rf"\x{{{ord(each):x}}}" for each in present if unicodedata.category(each)[0] not in "LMN")
+    return rf"([{marks}\x{{3040}}-\x{{9fff}}])"
 
 
 def _arrow(cells: Any) -> pa.Array:

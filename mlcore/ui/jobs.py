@@ -136,6 +136,11 @@ def compute(
     return None
 
 
+def aside(function: Callable[..., T], *args: Any) -> T | None:
+    """A first estimate, to show while another job runs. If it is refused, the page simply waits for that job."""
+    return compute("Making a first estimate", function, *args, on_error=lambda _: None)
+
+
 def discard(title: str) -> None:
     """Stop the job in this slot and let go of its result."""
     _tab().clear(title)

@@ -1,11 +1,14 @@
 // A Plotly chart that keeps its element between runs, and finds for itself what a click or a tap is on.
 const CONFIG = { displayModeBar: false, showTips: false };
 const TAP_SLACK = 8; // pixels that a pointer may move and still be clicking
+const PAINT_MS = 10;
 const REACH = { mouse: 20, touch: 30 }; // pixels from a point within which a click is on it
 
 const isZoom = (path) => path.includes(".range[");
 
 let library;
+const waiting = new Set();
+let painting = false;
 
 // Streamlit's own scripts tell where the app is mounted, whatever the page's address or a proxy's prefix.
 function loadPlotly(path) {
@@ -26,18 +29,20 @@ function loadPlotly(path) {
   return library;
 }
 
-function inTheme(layout, frame) {
+function lookOf(frame) {
   const style = getComputedStyle(frame);
-  const [color, bgcolor, family] = ["text-color", "background-color", "font"].map((name) =>
-    style.getPropertyValue(`--st-${name}`).trim(),
-  );
+  const theme = ["text-color", "background-color", "font"].map((name) => style.getPropertyValue(`--st-${name}`).trim());
+  return [...theme, frame.clientWidth, frame.clientHeight];
+}
+
+function inTheme(layout, [color, bgcolor, family, width, height]) {
   const font = { color, family, size: 12 };
   return {
     ...layout,
     font: { ...font, ...layout.font },
     hoverlabel: { bgcolor, bordercolor: "#8a919c", font, ...layout.hoverlabel },
-    width: Math.max(frame.clientWidth, layout.meta?.least_width ?? 0),
-    height: frame.clientHeight,
+    width: Math.max(width, layout.meta?.least_width ?? 0),
+    height,
     // A finger that drags over a chart means to scroll the page.
     ...(matchMedia("(pointer: coarse)").matches && { dragmode: false }),
   };
@@ -118,27 +123,48 @@ function save(csv, download) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+// Charts are drawn one to a frame, from the top of the screen, so that the one being watched waits for no other.
+function drawSoon(view) {
+  waiting.add(view);
+  if (!painting) drawNext();
+}
+
+function drawNext() {
+  painting = false;
+  const rank = ({ frame }) => {
+    const { top, bottom } = frame.getBoundingClientRect();
+    return bottom < 0 ? innerHeight - top : top;
+  };
+  for (const view of [...waiting].sort((a, b) => rank(a) - rank(b))) {
+    waiting.delete(view);
+    painting = view.draw() && !document.hidden; // a hidden tab gets no frames
+    if (painting) return requestAnimationFrame(() => setTimeout(drawNext, PAINT_MS));
+  }
+}
+
 function mount(host) {
   const [frame, plot] = [host.querySelector(".lw-frame"), host.querySelector(".lw-plot")];
   const [reset, enlarge, image, table] = host.querySelectorAll("button");
   const view = { clicks: [] };
 
+  // Returns whether there was anything to draw.
   view.draw = () => {
-    if (!frame.clientWidth || !view.Plotly) return; // in a closed tab or expander
+    if (!frame.clientWidth || !view.Plotly) return false; // in a closed tab or expander
+    const look = lookOf(frame);
+    if (view.drawn === view.figure && view.look === look.join()) return false;
     // Plotly writes into what it is given, so each drawing starts from the text.
     const { data, layout } = JSON.parse(view.figure);
     // Plotly drops the element of an empty text, and does not bring it back when the point has a text again.
     for (const trace of data.filter(({ text }) => Array.isArray(text))) {
       trace.text = trace.text.map((text) => (text === "" ? " " : text));
     }
-    const themed = { uirevision: axesRevision(layout), ...inTheme(layout, frame) };
-    const look = JSON.stringify([themed.font, themed.width, themed.height]);
-    if (view.drawn === view.figure && view.look === look) return;
+    const themed = { uirevision: axesRevision(layout), ...inTheme(layout, look) };
     const first = !view.drawn;
-    Object.assign(view, { drawn: view.figure, look });
+    Object.assign(view, { drawn: view.figure, look: look.join() });
     view.Plotly.react(plot, data, themed, CONFIG);
     if (first) plot.on("plotly_relayout", (change) => (reset.hidden = !Object.keys(change).some(isZoom)));
     reset.hidden ||= !Object.keys(plot._fullLayout._preGUI ?? {}).some(isZoom);
+    return true;
   };
 
   function clickAt({ clientX, clientY, pointerType }, target) {
@@ -197,7 +223,7 @@ function mount(host) {
     view.tableRequest = Date.now();
     view.trigger("table", view.tableRequest);
   };
-  const resizes = new ResizeObserver(() => view.draw());
+  const resizes = new ResizeObserver(() => drawSoon(view));
   resizes.observe(frame);
   view.close = () => {
     resizes.disconnect();
@@ -222,7 +248,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   view.frame.ariaLabel = alt;
   view.frame.style.height = `${height}px`;
   loadPlotly(plotly).then(
-    (Plotly) => Object.assign(view, { Plotly }).draw(),
+    (Plotly) => drawSoon(Object.assign(view, { Plotly })),
     (error) => (view.frame.firstElementChild.textContent = `${alt} ${error.message}`),
   );
   return view.close;

@@ -48,6 +48,17 @@ def headline(board: Leaderboard, found: Review) -> str:
     return said
 
 
+def so_far(board: Leaderboard) -> str:
+    """Empty until a model has its score."""
+    if not (ranked := board.ranked()):
+        return ""
+    goal, best = board.contest.goal, ranked[0]
+    return (
+        f"So far, with {len(ranked)} of {counted(len(board.entries), 'model')} scored: {best.model.title} has "
+        f"{written(best.scores[goal])} on {metric_name(goal)}, against {written(board.floor[goal])} for {FLOOR}."
+    )
+
+
 def board_notes(board: Leaderboard, problem: Problem) -> str:
     """How the scores came about, and why the winner may not be at the top. `problem` is the whole of the data."""
     assert board.winner

@@ -34,6 +34,7 @@ FLOOR = "Always the commonest"
 SMALL_CELLS = 1_000_000
 # A simpler model ties with the best if it trails by at most this share of the best score.
 TIE = 0.01
+STAND_IN_ROWS, STAND_IN_CELLS = 2000, 1_000_000
 OF_FAMILIES = ("ildlr", "topdown-all", "topdown")
 
 
@@ -121,6 +122,12 @@ def leaderboard(contest: Contest) -> Leaderboard:
             board = replace(board, entries=tuple(entries))
     best = _best(contest, [entry for entry in entries if entry.competes])
     return replace(board, winner=best, over_floor=predictions_of(contest, best.model).difference(floor, contest.goal))
+
+
+def stand_in(contest: Contest) -> tuple[Model, Problem]:
+    """The simplest model, and few enough rows for it to answer within seconds while the winner is being found."""
+    rows = min(STAND_IN_ROWS, STAND_IN_CELLS // contest.problem.dataset.labels.shape[1])
+    return contest.models[0], contest.problem.sampled(rows)
 
 
 def predictions_of(contest: Contest, model: Model) -> Predictions:

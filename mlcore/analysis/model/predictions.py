@@ -71,8 +71,8 @@ def scored_part(problem: Problem) -> Problem:
     most = min(MOST_ROWS, MOST_CELLS // max(problem.dataset.labels.shape[1], 1))
     if len(problem.live) <= most and not problem.published:
         return problem
-    kept = np.sort(np.random.default_rng(problem.seed).permutation(problem.live)[:most])
-    return replace(problem, live=kept, held_back=np.setdiff1d(problem.labelled, kept), published=None)
+    part = problem.sampled(most)
+    return replace(part, held_back=np.setdiff1d(problem.labelled, part.live))
 
 
 def needs_folds(problem: Problem, method: Method) -> bool:

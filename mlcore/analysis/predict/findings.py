@@ -16,6 +16,10 @@ def model_in_use(title: str, rows: int, thresholds: int) -> str:
     return f"{title}, trained on {counted(rows, 'labelled row')}{own}. The Model page says how good it is."
 
 
+def standing_in(title: str, rows: int) -> str:
+    return f"First estimate: {title}, trained on {counted(rows, 'row')}, stands in until the model is ready."
+
+
 def labelled_file(title: str, totals: Totals) -> str:
     said = f"{title} labelled {counted(totals.rows, 'row')}, {_given(totals)}"
     if totals.empty:

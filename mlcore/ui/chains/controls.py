@@ -5,14 +5,19 @@ from typing import Any
 
 import streamlit as st
 
+from mlcore.analysis.chains import scoring
+from mlcore.analysis.chains.entries import Entry
 from mlcore.analysis.chains.findings.orders import NAMES_IN_FULL
-from mlcore.analysis.chains.findings.scores import decimals
+from mlcore.analysis.chains.findings.scores import decimals, first_estimate
 from mlcore.analysis.chains.orders import MEASURES
+from mlcore.analysis.chains.settings import Names, Rule
 from mlcore.analysis.chains.setup import LEARNERS, Setup
 from mlcore.analysis.problem import Problem
-from mlcore.ui import page, text, widgets
+from mlcore.figures.chains.scores import chance_chart
+from mlcore.ui import charts, jobs, page, text, widgets
 from mlcore.ui.lessons.catalogue import lesson_link
 
+ESTIMATE_ROWS = 600
 MEASURE_HELP = """**Both on** (joint) is the share of rows with both labels.
 **Both on or both off** (agreement) also counts rows with neither, so on sparse labels it favours the rarest.
 **Jaccard** is both ÷ either. **Correlation** (phi) allows for how common each label is."""
@@ -50,6 +55,17 @@ def score_tiles(scores: Mapping[str, float | None], metric: str) -> None:
     with st.container(horizontal=True, gap="small"):
         for title, score in scores.items():
             st.metric(title, "…" if score is None else f"{score:.{decimals(metric)}f}", width="content")
+
+
+def estimate(problem: Problem, setup: Setup, rule: Rule, orders: dict[Entry, Names], of: Entry) -> None:
+    """Scores on a sample of the rows, to show while those on all of them are on their way."""
+    if len(problem.live) < 2 * ESTIMATE_ROWS or not setup.fast:
+        return
+    sample = problem.sampled(ESTIMATE_ROWS)
+    if scores := jobs.aside(scoring.order_scores, sample, setup, rule, orders):
+        text.finding(first_estimate(scores, of, sample, problem))
+        means = {entry: found.mean() for entry, found in scores.items()}
+        charts.show(chance_chart(None, means, setup.goal), "estimated-scores")
 
 
 def require_features(problem: Problem) -> None:

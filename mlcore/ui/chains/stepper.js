@@ -2,6 +2,7 @@
 const ROW = 28;
 const PLAY_MS = 1100;
 const TELL_MS = 250;
+const MOST_GLIDING_LINES = 60;
 
 class Stepper {
   constructor(root, outbox) {
@@ -60,21 +61,26 @@ class Stepper {
     const chains = { gcc: data.gcc, ncc: data.ncc[n] };
     const earlier = data.ncc[n - 1] ?? chains.ncc;
     const apart = (label) => chains.gcc.places[label] !== chains.ncc.places[label];
+    const { scrollTop, clientHeight } = this.find(".scroller");
+    const inView = (place) => (place + 1) * ROW > scrollTop && place * ROW < scrollTop + clientHeight;
     for (const [method, { places, arrows }] of Object.entries(chains)) {
       this.columns[method].arrows.forEach((arrow, k) => write(arrow, arrows[k]));
       this.columns[method].buttons.forEach((button, label) => {
         const current = method === data.explained[0] && places[label] + 1 === data.explained[1];
+        // Hundreds of glides that nobody sees would take longer to start than a step should.
+        button.classList.toggle("glides", inView(button.step - 1) || inView(places[label]));
         button.step = places[label] + 1;
         button.style.transform = `translateY(${places[label] * ROW}px)`;
         button.classList.toggle("apart", apart(label));
         button.classList.toggle("moved", method === "ncc" && places[label] !== earlier.places[label]);
-        button.ariaCurrent = current;
-        button.tabIndex = current ? 0 : -1;
+        if (button.ariaCurrent !== String(current))
+          Object.assign(button, { ariaCurrent: current, tabIndex: current ? 0 : -1 });
         write(button.children[1], String(button.step));
       });
     }
     this.paths.forEach((path, label) => {
       const [left, right] = [chains.gcc, chains.ncc].map(({ places }) => (places[label] + 0.5) * ROW);
+      path.classList.toggle("glides", this.paths.length <= MOST_GLIDING_LINES);
       path.setAttribute("d", `M0 ${left}L100 ${right}`);
       path.classList.toggle("apart", apart(label));
     });

@@ -29,7 +29,7 @@ def show(dataset: Dataset, labeller: Labeller, among: np.ndarray) -> None:
         cells.inputs(dataset, row, typed["changes"], f"{dataset.digest[:8]}:{typed['turn']}")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Another row", on_click=typed.update, args=({"turn": typed["turn"] + 1, "changes": {}},))
-            seen = "has no labels" if dataset.labels.unlabelled[row] else "the model was trained on"
+            seen = "has no labels" if dataset.labels.unlabelled[row] else "is among the training rows"
             text.caption(f"Starting from row {dataset.row_names[row]}, which {seen}.")
     features = edited(dataset, row, typed["changes"])
     found, titles = answer(labeller, features), label_titles(dataset)

@@ -42,6 +42,16 @@ def cross_validation(problem: Problem) -> str:
     return f"{problem.folds}-fold cross-validation on {sample}{len(problem.live):,} rows{grouped}{held}."
 
 
+def first_estimate(found: dict[Entry, Scores], entry: Entry, sample: Problem, problem: Problem) -> str:
+    """Without a verdict, which would not carry over to all the rows."""
+    goal = found[entry].goal
+    ours, alone = (f"{found[each].mean():.{decimals(goal)}f}" for each in (entry, BR))
+    return (
+        f"First estimate, from {len(sample.live):,} of {len(problem.live):,} rows: the {metric_phrase(goal)} is {ours} "
+        f"with {entry.phrase} and {alone} with {BR.phrase}. More rows usually do better."
+    )
+
+
 def made_by_rule(scored: str | Names) -> str:
     """Empty unless the edited order is scored as the rule that made it."""
     if not isinstance(scored, str):
