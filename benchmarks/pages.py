@@ -25,7 +25,7 @@ PATIENCE_MS = 60_000
 RESULT = """() => {
     const main = document.querySelector('[data-testid="stMain"]');
     if (main.querySelector('[data-stale="true"]')) return false;
-    const drawn = '.main-svg, [data-testid="stDataFrame"], [data-testid="stBidiComponentIsolated"]';
+    const drawn = '.main-svg, .lw-deck, [data-testid="stDataFrame"], [data-testid="stBidiComponentIsolated"]';
     // Chain order's finding is inside the component that draws the chains.
     const chains = main.querySelector('.st-key-chains [data-testid="stBidiComponentIsolated"]')?.shadowRoot;
     const finding = main.querySelector('.lw-finding') || chains?.querySelector('.finding p');

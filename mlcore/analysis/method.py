@@ -13,7 +13,7 @@ from mlcore.analysis.problem import Problem
 from mlcore.data.dataset import Dataset, Features
 from mlcore.data.labels import Labels
 from mlcore.evaluation.folds import Split
-from mlcore.evaluation.metrics import Metric
+from mlcore.evaluation.metrics import Metric, flat_scores
 from mlcore.features.preprocessing import Preprocessor, preprocessing
 from mlcore.features.scaling import Scaling
 from mlcore.learners.estimator import MultiLabelClassifier
@@ -55,6 +55,9 @@ class Trial:
     fitted: Fitted
     on: np.ndarray
     probabilities: np.ndarray
+
+    def flat_scores(self) -> dict[str, float]:
+        return flat_scores(self.problem.Y(self.split[1]), self.on)
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ import pyarrow.compute as pc
 from mlcore.analysis.predict.labelling import Labelled, in_place, joined, rounded, score_columns
 from mlcore.data.errors import DataError
 from mlcore.data.frames import distinct
-from mlcore.export.tables import EXCEL_ROWS, excel_bytes
+from mlcore.export.tables import EXCEL_ROWS, FORMULA, SIGNED, excel_bytes
 from mlcore.reading.new_rows import NewRows
 from mlcore.reading.spelling import folded
 
 EXCEL_CELLS = 10_000_000
 # Features that are stored as a sparse matrix have no cells of their own to give back.
 MOST_OWN_COLUMNS = 2000
-_FORMULA, _NUMBER = r"^ *[=+\-@\t\r\n]", r"^ *[+\-][0-9.,]*([eE][+\-]?[0-9]+)? *%?$"
+
 _SCORES = np.array([f",{k / 10_000:.4f}" for k in range(10_001)], "S7")
 
 
@@ -136,11 +136,11 @@ def _strings(column: pd.Series) -> pa.Array:
 
 
 def _inert(cells: pa.Array) -> pa.Array:
-    """Text that a spreadsheet would run gets an apostrophe, as in `export.tables`. A number or a dash is safe."""
-    runs = pc.match_substring_regex(cells, _FORMULA)
+    """`inert_own` for a whole column at once."""
+    runs = pc.match_substring_regex(cells, FORMULA)
     if not runs.true_count:
         return cells
-    runs = pc.and_not(runs, pc.match_substring_regex(cells, _NUMBER))
+    runs = pc.and_not(runs, pc.match_substring_regex(cells, SIGNED))
     return pc.if_else(runs, _joined([_text("'"), cells], ""), cells)
 
 

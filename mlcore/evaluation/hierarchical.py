@@ -37,7 +37,7 @@ def class_columns(Y: Any, hierarchy: Any) -> Any:
     return Labels(names, on, sparse.csr_array(on.shape, dtype=bool), unlabelled)
 
 
-def row_scores(truth: Any, predicted: Any, hierarchy: Any) -> dict[str, np.ndarray]:
+def hierarchical_row_scores(truth: Any, predicted: Any, hierarchy: Any) -> dict[str, np.ndarray]:
     """Hierarchical F1 ("h_f1") and tree-induced error ("tie") of each row; NaN for a row with no known label."""
     truth = class_columns(truth, hierarchy)
     classes = MatchedHierarchy.of(hierarchy, truth)
@@ -72,7 +72,7 @@ def hierarchical_f1(truth: Any, predicted: Any, hierarchy: Any) -> float:
     float
         From 0 to 1; NaN if no row has a known class.
     """
-    return _mean(row_scores(truth, predicted, hierarchy)["h_f1"])
+    return _mean(hierarchical_row_scores(truth, predicted, hierarchy)["h_f1"])
 
 
 def tree_induced_error(truth: Any, predicted: Any, hierarchy: Any) -> float:
@@ -88,7 +88,7 @@ def tree_induced_error(truth: Any, predicted: Any, hierarchy: Any) -> float:
     float
         0 or more; lower is better.
     """
-    return _mean(row_scores(truth, predicted, hierarchy)["tie"])
+    return _mean(hierarchical_row_scores(truth, predicted, hierarchy)["tie"])
 
 
 def hierarchical_auprc(truth: Any, scores: Any, hierarchy: Any) -> float:

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -18,13 +17,12 @@ from mlcore.data.frames import distinct
 from mlcore.data.labels import Labels
 from mlcore.data.uploaded import Uploaded
 from mlcore.export.label_cells import Mending, rewritten
-from mlcore.export.tables import excel_bytes, inert
+from mlcore.export.tables import excel_bytes, inert, inert_own
 
 Format = Literal["csv", "xlsx", "parquet"]
 FORMATS: dict[Format, str] = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 # A number that a spreadsheet keeps as it is: no leading zero, as in a postcode, and not too many digits.
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
-_SIGNED = re.compile(r"[+-][0-9.,]*(?:[eE][+-]?[0-9]+)?")  # starts like a formula, but is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,7 @@ class OwnTable:
         table = self._flattened()
         for j, (name, dtype) in enumerate(table.dtypes.items()):
             if name not in self.verbatim and not pd.api.types.is_numeric_dtype(dtype):
-                table.isetitem(j, table.iloc[:, j].astype(object).map(_inert))
+                table.isetitem(j, table.iloc[:, j].astype(object).map(inert_own))
         names = [self.headings.get(name, name) if name in self.verbatim else inert(name) for name in table]
         # With the line end of RFC 4180, Python quotes a cell that holds either of its characters.
         text = table.to_csv(
@@ -161,10 +159,6 @@ def _flat_cell(cell: Any) -> Any:
     if isinstance(cell, list | tuple | dict | np.ndarray):
         return json.dumps(cell, ensure_ascii=False, default=_plain_value)
     return base64.b64encode(cell).decode() if isinstance(cell, bytes) else cell
-
-
-def _inert(cell: Any) -> Any:
-    return cell if isinstance(cell, str) and _SIGNED.fullmatch(cell) else inert(cell)
 
 
 def _plain_value(item: Any) -> Any:

@@ -36,9 +36,9 @@ class Report:
     failures: tuple[str, ...]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The numbers of each chart, and the settings, under distinct names."""
-        charts = [(each.title, each.chart.table) for part in self.parts.values() for each in part if each.chart]
-        named = {f"{i:02} {title}": table for i, (title, table) in enumerate(charts, 1)}
+        """The numbers of each section, and the settings, under distinct names."""
+        sections = [each for part in self.parts.values() for each in part if each.table is not None]
+        named = {f"{i:02} {each.title}": each.table for i, each in enumerate(sections, 1)}
         return named | {"Settings": self.settings}
 
 

@@ -10,7 +10,9 @@ import pandas as pd
 from mlcore.data.errors import DataError
 
 # Spreadsheets skip a leading tab or line break before they look for a formula.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FORMULA = r"^ *[=+\-@\t\r\n]"
+# In the user's own cells, a signed number or a dash starts like a formula but is none, and comes back unchanged.
+SIGNED = r"^ *[+\-][0-9.,]*([eE][+\-]?[0-9]+)? *%?$"
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_TITLE = 1_048_576, 16_384, 31
 
 
@@ -60,7 +62,12 @@ def flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 def inert(value: Any) -> Any:
     """Text that would start a formula gets a leading apostrophe."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
+
+
+def inert_own(cell: Any) -> Any:
+    """`inert` for a cell of the user's own table."""
+    return cell if isinstance(cell, str) and re.fullmatch(SIGNED, cell) else inert(cell)
 
 
 def _sheet_titles(names: list[str]) -> list[str]:

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlcore.data.dataset import Dataset, Features
 from mlcore.data.kinds import ColumnKind
-from mlcore.features.encoder import Encoding
-from mlcore.features.part import Purpose
+from mlcore.features.encoder import Encoding, FeatureEncoder
 from mlcore.features.scaling import Scale, Scaling
 
 
@@ -107,8 +106,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return np.array(self.preparation_.encoding.names, dtype=object)
 
     def _fit(self, X: Any) -> Any:
-        purpose = Purpose(self.words_only, self.n_labels)
-        encoding, encoded = Encoding.fit(X, tuple(self.sparse_names), self.kinds or {}, purpose)
+        encoder = FeatureEncoder(self.sparse_names, self.kinds, self.words_only, self.n_labels)
+        encoded, encoding = encoder.fit_transform(X), encoder.encoding_
         declared = [(part.scaling, span) for part, span in encoding.spans]
         scale, found = Scale.fit(encoded, self.scaling, declared, is_table=encoding.columns is not None)
         low, high, variance = (each[: len(encoding.numbers)].copy() for each in (found.low, found.high, found.variance))

@@ -25,6 +25,7 @@ def bars(values: pd.Series, title: str, alt: str, colours: Any = None, number: s
         "orientation": "h",
         "x": x,
         "y": [safe(name) for name in values.index],
+        "width": min(0.8, 0.25 * len(x)),  # a lone bar would fill the chart
         "marker": {"color": np.where(x < 0, NEGATIVE, POSITIVE).tolist() if colours is None else colours},
         "texttemplate": f"%{{x:{number}}}" if len(x) <= MOST_ROWS else "",
         "textposition": "outside",

@@ -8,7 +8,7 @@ import numpy as np
 from mlcore.data.errors import DataError
 from mlcore.data.labels import Labels
 from mlcore.data.matched_hierarchy import MatchedHierarchy
-from mlcore.evaluation.hierarchical import class_columns, row_scores
+from mlcore.evaluation.hierarchical import class_columns, hierarchical_row_scores
 from mlcore.learners.estimator import MultiLabelClassifier
 
 
@@ -30,7 +30,7 @@ class HierarchicalClassifier(MultiLabelClassifier):
         return labels
 
     def _score(self, truth: np.ndarray, on: np.ndarray, weights: np.ndarray) -> float:
-        return float(np.average(row_scores(truth, on, self.hierarchy_)["h_f1"], weights=weights))
+        return float(np.average(hierarchical_row_scores(truth, on, self.hierarchy_)["h_f1"], weights=weights))
 
 
 def matched_labels(hierarchy: Any, Y: Any) -> tuple[MatchedHierarchy, Labels]:

@@ -17,6 +17,12 @@ def listed(values: Iterable[Any], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def joined(parts: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     """ "1 row", "1,200 rows"."""
     return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"

@@ -147,3 +147,24 @@ def test_after_a_cut_the_page_and_the_server_agree(browser, server):
         assert listed(page) == list(saved(page).chains.pins[0].order)
         assert listed(page) in ([b, a, c, d, e], [b, a, c, e, d])  # the unconfirmed move may have been sent again
         page.context.close()
+
+
+def test_a_full_quota_refuses_the_new_upload_and_only_an_expiry_drops_the_old(browser, tmp_path, days):
+    (tmp_path / "more.csv").write_bytes(days.read_bytes())
+    room = 1.5 * days.stat().st_size / 1e9
+    command = ("mlcore.cli", "--no-browser", "--workspace", str(tmp_path / "kept"), "--visitor-quota", f"{room:.12f}")
+    with driver.serve((*command, "--port")) as (url, _):
+        page = driver.new_visitor(browser, url)
+        visit(page)
+        upload(page, days)
+        upload(page, tmp_path / "more.csv")
+        expect(page.get_by_text("Your uploads may take")).to_be_visible()
+        address = page.url
+        page.goto("about:blank")
+    for expiry, is_kept in (("1", True), ("0.000001", False)):
+        with driver.serve((*command, "--expire-after", expiry, "--port"), port=urlsplit(url).port):
+            visit(page, address)
+            assert ("120 rows" in page.get_by_test_id("stSidebar").inner_text()) == is_kept
+            assert len(list((tmp_path / "kept").glob("*/*"))) == is_kept
+            page.goto("about:blank")
+    page.context.close()

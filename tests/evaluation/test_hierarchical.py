@@ -4,7 +4,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from mlcore.evaluation.hierarchical import hierarchical_auprc, hierarchical_f1, row_scores, tree_induced_error
+from mlcore.evaluation.hierarchical import (
+    hierarchical_auprc,
+    hierarchical_f1,
+    hierarchical_row_scores,
+    tree_induced_error,
+)
 from tests.hierarchical.cases import DIAMOND, closed, tangled
 
 # True classes, predicted classes, and by hand with the root: classes in both, true ones, predicted ones.
@@ -32,7 +37,7 @@ def test_unknown_cells_and_rows_count_in_nothing():
     truth, predicted = closed(DIAMOND, [["c"], ["c"], ["c"]]), closed(DIAMOND, [["c", "e"], ["c", "f"], ["f"]])
     truth.loc[0, "e"] = truth.loc[1, "f"] = truth.loc[2] = np.nan
     # In the second row b is off, so its unknown child f is off too.
-    np.testing.assert_array_equal(row_scores(truth, predicted, DIAMOND)["tie"], [0, 2, np.nan])
+    np.testing.assert_array_equal(hierarchical_row_scores(truth, predicted, DIAMOND)["tie"], [0, 2, np.nan])
     assert hierarchical_f1(truth, predicted, DIAMOND) == pytest.approx((1 + 6 / 8) / 2)
 
 

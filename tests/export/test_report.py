@@ -54,3 +54,12 @@ def test_a_part_that_fails_is_reported_and_the_rest_go_on(work):
     report = build_report(replace(work, analysis=analysis), {})
     assert list(report.parts) == ["Data", "Chains"]
     assert "Benchmark could not be computed" in report.failures[0] and report.failures[0] in body(report)
+
+
+def test_with_rows_it_has_the_out_of_fold_predictions(work):
+    report = build_report(work, {}, rows=True)
+    table = next(table for title, table in report.tables().items() if title.endswith("Out-of-fold predictions"))
+    live = flat_problem(work.mended, work.analysis).live
+    assert list(table.index) == list(work.mended.row_names[live])
+    assert f"labels of {len(live)} rows" in body(report)
+    assert not any("Out-of-fold" in title for title in build_report(work, {}).tables())

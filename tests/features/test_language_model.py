@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mlcore import load_model, read_dataset, train_model
 from mlcore.data.errors import DataError
 from mlcore.data.kinds import ColumnKind
 from mlcore.features import language_model
@@ -78,3 +79,16 @@ def test_what_is_no_model_is_refused_in_words(tmp_path):
         Path(tmp_path, name).write_text("junk")
     with pytest.raises(DataError, match="does not work as a sentence embedding model"):
         embed(str(tmp_path), ["a"])
+
+
+def test_a_stored_model_names_its_language_model_and_gives_the_same_after_loading(model, store, tmp_path):
+    kinds = {"animal": ["dog", "cat", "horse", "sheep", "rabbit", "cow"], "tool": ["hammer", "saw", "drill", "pliers"]}
+    rows = [(f"{lead} {word}", kind) for kind in kinds for word in kinds[kind] for lead in ("a", "my old", "one big")]
+    pd.DataFrame(rows, columns=["text", "tags"]).to_csv(tmp_path / "things.csv", index=False)
+    trained = train_model(
+        read_dataset(tmp_path / "things.csv", "tags", language_models=[("text", model)]), model="linear"
+    )
+    trained.save(tmp_path / "things.lwmodel")
+    loaded, new = load_model(tmp_path / "things.lwmodel"), pd.DataFrame({"text": ["a goat", "a wrench"]})
+    assert loaded.predict(new).to_dict("list") == {"animal": [1, 0], "tool": [0, 1]}
+    assert loaded.predict_proba(new).equals(trained.predict_proba(new))

@@ -88,3 +88,15 @@ def test_a_failure_keeps_everything_made_from_it_out_of_the_cache():
     failing.clear()
     assert study() == {0: True, 1: True} and study() is study()
     assert sorted(calls) == [0, 1, 1]
+
+
+def test_a_result_is_not_charged_for_the_dataset_that_it_refers_to():
+    dataset = planted_chain()
+    dataset = replace(dataset, features=pd.DataFrame(np.zeros((dataset.n_rows, 2000))))
+
+    @cache.memo
+    def referring(dataset):
+        return [dataset.features, np.zeros(100_000)]
+
+    referring(dataset)
+    assert 800_000 <= cache.lookup(cache.call_key(referring, (dataset,), {})).size < 801_000

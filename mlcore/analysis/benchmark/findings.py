@@ -5,7 +5,7 @@ import pandas as pd
 
 from mlcore.analysis.benchmark.standings import Standings
 from mlcore.evaluation.ranks import Ranking
-from mlcore.runtime.phrases import counted
+from mlcore.runtime.phrases import counted, joined
 
 FEW_DATASETS = 5
 SAME_TIME = 0.05
@@ -67,5 +67,4 @@ def _best(values: pd.Series) -> list[str]:
 
 
 def _named(found: Standings, keys: list[str]) -> str:
-    *others, last = (found.titles[key] for key in keys)
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(found.titles[key] for key in keys)

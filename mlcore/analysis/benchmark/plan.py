@@ -62,7 +62,7 @@ def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
     """The benchmark of `work`'s analysis. All datasets are divided by its folds and seed, or by the paper's."""
     analysis = work.analysis
     family, evaluation = FAMILIES[analysis.benchmark.family], analysis.evaluation
-    chosen = tuple(methods(family.key, analysis)[key] for key in chosen_methods(analysis))
+    chosen = tuple(map(methods(family.key, analysis).__getitem__, chosen_methods(analysis)))
     if analysis.benchmark.paper:
         chosen = PAPERS[family.key].methods
         evaluation = PAPERS[family.key].evaluation.replace(seed=evaluation.seed, max_rows=evaluation.max_rows)
@@ -81,11 +81,12 @@ def plan_benchmark(work: Work, others: Mapping[str, Work]) -> Plan:
         except DataError as error:
             refusals.append(f"{each.dataset.name} is left out. {error}")
             continue
-        usual = family.problem(each.mended, each.analysis)
         if not analysis.benchmark.paper:
             problem = replace(problem, published=None)  # a published test split is held back like any other
-        if (each is work or key not in SAMPLES) and scores_held_back_rows(problem, usual):
-            uses[key] = use_key(each.analysis, usual, chosen, evaluation)
+        if each is work or key not in SAMPLES:
+            usual = family.problem(each.mended, each.analysis)
+            if scores_held_back_rows(problem, usual):
+                uses[key] = use_key(each.analysis, usual, chosen, evaluation)
         names = (f"{each.dataset.name} ({copy})" if copy > 1 else each.dataset.name for copy in count(1))
         name = next(name for name in names if name not in problems)
         problems[name] = _called(problem, name)

@@ -10,13 +10,13 @@ from mlcore.analysis.chains.editing import fitted_to
 from mlcore.analysis.chains.entries import BR, ENSEMBLE, GCC, NCC, SEARCHED, YOURS, Entry, pinned
 from mlcore.analysis.chains.settings import Names, Rule
 from mlcore.analysis.chains.setup import Setup, fold_scorer
-from mlcore.analysis.method import Family, Method, Outcome, Protocol, TrainingRows, training_rows
+from mlcore.analysis.method import Family, Method, Outcome, Protocol, TrainingRows, Trial, training_rows
 from mlcore.analysis.problem import Problem, flat_problem
 from mlcore.chains.classifier import ChainClassifier
 from mlcore.chains.ensemble import ChainEnsemble
 from mlcore.chains.rakel import PairwiseRakel
 from mlcore.evaluation.folds import Split
-from mlcore.evaluation.metrics import FLAT_METRICS, flat_scores
+from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.runtime.settings import Settings
 
 
@@ -31,7 +31,7 @@ FAMILY = Family(
     metrics=FLAT_METRICS,
     problem=flat_problem,
     training=_training_rows,
-    score=lambda trial: flat_scores(trial.problem.Y(trial.split[1]), trial.on),
+    score=Trial.flat_scores,
 )
 
 

@@ -11,7 +11,7 @@ from mlcore.analysis.hierarchy.settings import PAPER_GRID, HierarchySettings, We
 from mlcore.analysis.method import Method, evaluate
 from mlcore.analysis.problem import Problem
 from mlcore.analysis.study import Study, run_study
-from mlcore.evaluation.hierarchical import row_scores
+from mlcore.evaluation.hierarchical import hierarchical_row_scores
 from mlcore.evaluation.significance import Difference, row_difference
 from mlcore.hierarchical.hierasfc import HierASFC
 from mlcore.runtime.cache import memo
@@ -93,7 +93,9 @@ def _difference(problem: Problem, study: Study, first: Method, second: Method) -
         return study.difference(first.key, second.key, "h_f1")
     test, classes = problem.published[1], matched_hierarchy(problem.dataset)
     ours, theirs = (
-        row_scores(problem.dataset.labels.select(test), evaluate(problem, method, problem.published).predicted, classes)
+        hierarchical_row_scores(
+            problem.dataset.labels.select(test), evaluate(problem, method, problem.published).predicted, classes
+        )
         for method in (first, second)
     )
     return row_difference(ours["h_f1"], theirs["h_f1"], problem.groups(test))

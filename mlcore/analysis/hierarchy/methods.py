@@ -19,7 +19,7 @@ from mlcore.data.errors import DataError, TooLarge
 from mlcore.data.matched_hierarchy import MatchedHierarchy
 from mlcore.evaluation.folds import Split
 from mlcore.evaluation.goals import Goal
-from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, row_scores
+from mlcore.evaluation.hierarchical import HIERARCHICAL_METRICS, hierarchical_auprc, hierarchical_row_scores
 from mlcore.features.encoder import encoder_for
 from mlcore.features.scaling import Scaling
 from mlcore.hierarchical.filters import HierFisher, HierMRMR, RandomFeatures
@@ -159,7 +159,7 @@ def _check_size(problem: Problem, split: Split) -> None:
 
 def _score(trial: Trial) -> dict[str, float]:
     classes, truth = matched_hierarchy(trial.problem.dataset), trial.problem.dataset.labels.select(trial.split[1])
-    per_row = pd.DataFrame(row_scores(truth, sparse.csr_array(trial.on), classes))
+    per_row = pd.DataFrame(hierarchical_row_scores(truth, sparse.csr_array(trial.on), classes))
     return per_row.mean().to_dict() | {"auprc": hierarchical_auprc(truth, trial.probabilities, classes)}
 
 

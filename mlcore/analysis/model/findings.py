@@ -70,7 +70,7 @@ def board_notes(board: Leaderboard, problem: Problem) -> str:
     ahead = [entry for entry in board.ranked() if merit(entry.scores, goal) > merit(board.winner.scores, goal)]
     if rivals := [entry for entry in ahead if entry.competes]:
         notes.append(
-            f"{rivals[0].model.title} leads by {TIE:.0%} at most, and not clearly: a tie, so the simpler wins."
+            f"{rivals[0].model.title} leads by {TIE:.1%} at most, and not clearly: a tie, so the simpler wins."
         )
     if ahead and not ahead[0].competes:
         notes.append(f"{ahead[0].model.title} scores higher but does not compete here. Click its bar to use it.")

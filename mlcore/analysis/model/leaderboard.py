@@ -33,7 +33,7 @@ FLOOR = "Always the commonest"
 # Up to this many feature values, and as many label cells, even the slow models take only seconds.
 SMALL_CELLS = 1_000_000
 # A simpler model ties with the best if it trails by at most this share of the best score.
-TIE = 0.01
+TIE = 0.003
 STAND_IN_ROWS, STAND_IN_CELLS = 2000, 1_000_000
 OF_FAMILIES = ("ildlr", "topdown-all", "topdown")
 

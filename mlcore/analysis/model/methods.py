@@ -9,14 +9,14 @@ from mlcore.analysis import catalogue
 from mlcore.analysis.analysis import Analysis
 from mlcore.analysis.chains import methods as chains
 from mlcore.analysis.hierarchy.methods import global_method
-from mlcore.analysis.method import Family, Method, TrainingRows, training_rows
+from mlcore.analysis.method import Family, Method, TrainingRows, Trial, training_rows
 from mlcore.analysis.problem import Problem, flat_labels, hierarchy_problem
 from mlcore.chains.classifier import ChainClassifier
 from mlcore.chains.ensemble import ChainEnsemble
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import DataError
 from mlcore.evaluation.goals import Goal
-from mlcore.evaluation.metrics import FLAT_METRICS, flat_scores
+from mlcore.evaluation.metrics import FLAT_METRICS
 from mlcore.learners.catalogue import LEARNERS
 from mlcore.learners.estimator import MultiLabelClassifier
 from mlcore.runtime.cache import memo
@@ -119,5 +119,5 @@ FAMILY = Family(
     metrics=FLAT_METRICS,
     problem=whole_problem,
     training=_training,
-    score=lambda trial: flat_scores(trial.problem.Y(trial.split[1]), trial.on),
+    score=Trial.flat_scores,
 )

@@ -38,16 +38,14 @@ class Review:
             names.index(name) if name in names else int(np.argmax(self.labels["False alarms"] + self.labels["Misses"]))
         )
 
-    def table(self) -> pd.DataFrame:
+    def table(self, with_scores: bool = True) -> pd.DataFrame:
         """Each scored row with its recorded and predicted labels, then a 0/1 and a probability per label."""
         found, dataset = self.predictions, self.predictions.problem.dataset
         names, index = dataset.labels.names, dataset.row_names[found.rows]
-        parts = [
-            joined(found.truth == 1, names).rename("recorded labels"),
-            joined(found.on, names),
-            pd.DataFrame(found.on.astype(np.int8), columns=list(names)),
-            pd.DataFrame(rounded(found.probabilities), columns=score_columns(names)),
-        ]
+        parts = [joined(found.truth == 1, names).rename("recorded labels"), joined(found.on, names)]
+        if with_scores:
+            parts.append(pd.DataFrame(found.on.astype(np.int8), columns=list(names)))
+            parts.append(pd.DataFrame(rounded(found.probabilities), columns=score_columns(names)))
         return pd.concat(parts, axis=1).set_axis(index.rename(index.name or "row"))
 
 

@@ -17,13 +17,15 @@ from mlcore.data.errors import DataError
 from mlcore.export.section import Section
 from mlcore.figures.model import labels as label_figures
 from mlcore.figures.model import scores as score_figures
+from mlcore.runtime.phrases import counted
 from mlcore.runtime.progress import step
 
 REPORTED_ROWS = 10
+MOST_SCORED_CELLS = 200_000  # a workbook of more takes longer to write than the rest of the report
 
 
 def sections(dataset: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
-    """The worst mistakes name individual rows, so they appear only if `rows`."""
+    """The worst mistakes and the predictions name individual rows, so they appear only if `rows`."""
     if not dataset.features.shape[1]:
         return []
     contest, problem = contest_of(dataset, analysis), whole_problem(dataset, analysis)
@@ -48,6 +50,8 @@ def sections(dataset: Dataset, analysis: Analysis, rows: bool) -> list[Section]:
     ]
     with step(0.6, 0.9):
         made.append(_learning_curve(found))
+    if rows:
+        made.append(_out_of_fold(found))
     if len(problem.held_back) and held_back.was_used(analysis, problem, *confirmed_for(found)):
         with step(0.9, 1):
             said = findings.confirmation(confirmation(problem, model.method, found.goal, found.thresholds), found)
@@ -70,6 +74,12 @@ def _one_label(found: Review, label: int, rows: bool) -> list[Section]:
             said = findings.worst_rows(len(worst), false_alarms)
             made.append(Section(heading, said, label_figures.worst_rows_chart(worst, title)))
     return made
+
+
+def _out_of_fold(found: Review) -> Section:
+    table = found.table(with_scores=found.predictions.on.size <= MOST_SCORED_CELLS)
+    said = f"The recorded and the predicted labels of {counted(len(table), 'row')} are among the report's tables."
+    return Section("Out-of-fold predictions", said, own_table=table)
 
 
 def _learning_curve(found: Review) -> Section:

@@ -109,15 +109,17 @@ def ranking_chart(table: pd.DataFrame, finding: str, planted: Collection[str] = 
     ticks = dict(zip(y.tolist(), numbered, strict=True))
     places = list(range(y[-1] + 1))
     layout: dict[str, Any] = {}
+    longest = weight.max() or 1
     if not shown["kept"].all():
         line = y[shown["kept"].to_numpy()][-1] + 0.5
         layout["shapes"] = [_rule({"xref": "paper", "x0": 0, "x1": 1, "y0": line, "y1": line})]
         note = {"text": f"{kept:,} of {len(table):,} kept", "font": {"color": ORANGE}, "showarrow": False}
         layout["annotations"] = [note | {"xref": "paper", "x": 1, "y": line, "xanchor": "right", "yanchor": "top"}]
+        longest = max(longest, 1.4 * weight[y > line].max())  # the note stands beside the first bar that is dropped
     drawn = figure(
         [trace],
         height,
-        xaxis=axis("Weight", range=[0, 1.3 * (weight.max() or 1)], **_FIXED),
+        xaxis=axis("Weight", range=[0, 1.3 * longest], **_FIXED),
         yaxis=axis(
             tickvals=places,
             ticktext=[ticks.get(at, "⋮") for at in places],

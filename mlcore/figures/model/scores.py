@@ -52,7 +52,7 @@ def leaderboard_chart(board: Leaderboard, in_use: str = "") -> Chart:
     drawn = figure(
         [trace],
         max(22 * len(lines) + 56, 150),
-        xaxis=axis(title, range=[0, 1.2 * (values.max() or 1)], fixedrange=True, nticks=6),
+        xaxis=axis(title, range=[0, min(1.2 * (values.max() or 1), 1.12)], fixedrange=True, nticks=6),
         yaxis=name_axis(titles, characters=36, autorange="reversed", fixedrange=True),
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
     )

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from mlcore.analysis.hierarchy.findings.wording import joined, named
+from mlcore.analysis.hierarchy.findings.wording import named
 from mlcore.analysis.hierarchy.index import HierarchyIndex, Matches
 from mlcore.analysis.hierarchy.marks import Contrast, Marks
-from mlcore.runtime.phrases import counted, listed, quoted
+from mlcore.runtime.phrases import counted, joined, listed, quoted
 
 NAMED_MARKS, FEW_GROUPS = 3, 10
 

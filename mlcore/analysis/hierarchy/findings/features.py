@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mlcore.analysis.hierarchy.branch import NO_CHILD, RESAMPLES, TOP_CHILDREN, Separation, largest_children
-from mlcore.analysis.hierarchy.findings.wording import apart, joined, named, percent
+from mlcore.analysis.hierarchy.findings.wording import apart, named, percent
 from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.analysis.hierarchy.weights import AllWeights
 from mlcore.hierarchical.branches import Branch
-from mlcore.runtime.phrases import counted, listed, quoted
+from mlcore.runtime.phrases import counted, joined, listed, quoted
 from mlcore.samples.planted_hierarchy import true_features
 
 STEADY = 0.8

@@ -1,7 +1,5 @@
 """Numbers and lists as these sentences give them."""
 
-from collections.abc import Sequence
-
 from mlcore.analysis.hierarchy.index import HierarchyIndex
 from mlcore.runtime.phrases import quoted
 
@@ -11,12 +9,6 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def joined(parts: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def apart(first: float, second: float) -> tuple[str, str]:
