@@ -37,6 +37,7 @@ _STYLE = """<style>
 /* Streamlit's chart text is too faint for a projector. */
 .js-plotly-plot text {fill-opacity: .92 !important}
 [data-testid="stDataFrame"] [data-testid="stElementToolbar"] {top: -.35rem}
+@media (max-width: 1100px) {[data-testid="stMainBlockContainer"] {padding-inline: 1rem}}
 @media (max-width: 640px) {
     [data-testid="stMainBlockContainer"] {padding: 3.6rem 1rem 4rem}
     [data-testid="stHeader"] {background: Canvas}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from mlcore.analysis.chains import scoring
@@ -13,7 +14,7 @@ from mlcore.analysis.chains.orders import MEASURES
 from mlcore.analysis.chains.settings import Names, Rule
 from mlcore.analysis.chains.setup import LEARNERS, Setup
 from mlcore.analysis.problem import Problem
-from mlcore.figures.chains.scores import chance_chart
+from mlcore.figures.basic import bars
 from mlcore.ui import charts, jobs, page, text, widgets
 from mlcore.ui.lessons.catalogue import lesson_link
 
@@ -63,9 +64,10 @@ def estimate(problem: Problem, setup: Setup, rule: Rule, orders: dict[Entry, Nam
         return
     sample = problem.sampled(ESTIMATE_ROWS)
     if scores := jobs.aside(scoring.order_scores, sample, setup, rule, orders):
-        text.finding(first_estimate(scores, of, sample, problem))
-        means = {entry: found.mean() for entry, found in scores.items()}
-        charts.show(chance_chart(None, means, setup.goal), "estimated-scores")
+        text.finding(finding := first_estimate(scores, of, sample, problem))
+        means = pd.Series({entry.title: found.mean() for entry, found in scores.items()}).rename_axis("Order")
+        number = f".{decimals(setup.goal)}f"
+        charts.show(bars(means, setup.metric.title, finding, number=number), "estimated-scores")
 
 
 def require_features(problem: Problem) -> None:
