@@ -82,7 +82,9 @@ class Scale:
             factor[(kind == "indicator") | ((kind == "number") & (found.other == 0))] = 2
         whole = np.isin(kind, ("bag", "unit"))
         length = float(max((varies & ~whole & (kind != "joint")).sum(), 1) ** 0.5)
-        factor[kind == "unit"] = length
+        texts = [span for name, span in declared if name == "unit" and scaling == "auto"]
+        for span, weight in zip(texts, _text_weights(X, texts), strict=True):
+            factor[span] = length * weight
         for name, span in declared if scaling == "auto" else ():
             if name == "joint":
                 factor[span] = length / (np.sqrt(found.variance[span].sum()) or 1)
@@ -160,6 +162,15 @@ class Preprocess(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def _text_weights(X: Any, spans: list[slice]) -> np.ndarray:
+    """The longest text weighs 1. A shorter one, such as a title, says less in all but more for each word."""
+    if len(spans) < 2:
+        return np.ones(len(spans))
+    filled = np.bincount(X.indices, minlength=X.shape[1])
+    terms = np.array([max(filled[span].sum(), 1) for span in spans])
+    return (terms / terms.max()) ** 0.25
 
 
 def sparse_range(X: Any) -> tuple[np.ndarray, np.ndarray]:

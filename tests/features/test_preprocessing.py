@@ -5,6 +5,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlcore.data.errors import DataError
+from mlcore.data.kinds import ColumnKind
 from mlcore.features import text
 from mlcore.features.encoder import FeatureEncoder
 from mlcore.features.preprocessing import Preprocessor
@@ -112,3 +113,16 @@ def test_a_rows_reasons_are_the_planted_ones_and_equal_a_real_edit(learner):
     assert (word, shop, amount.column) == (Reason("message", "parcel"), Reason("shop", None, "north"), "amount")
     scores = model.predict(preprocessor.transform(pd.concat([row, row.assign(message="the late")])))
     assert down < 0 < up == pytest.approx(scores[0, 0] - scores[1, 0], abs=1e-5)
+
+
+def test_a_short_text_weighs_less_than_a_long_one_but_more_for_each_word():
+    letters = [chr(0x3B1 + j) + chr(0x3B1 + k) for j in range(17) for k in range(17)]
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {name: [" ".join(rng.permutation(letters)[:n]) for _ in range(300)] for name, n in (("title", 2), ("body", 32))}
+    )
+    prepare = Preprocessor(kinds=dict.fromkeys(table, ColumnKind(name="text")))
+    X = prepare.fit_transform(table)
+    title, body = (X[:, span].power(2).sum() / 300 for _, span in prepare.preparation_.encoding.spans)
+    assert body == pytest.approx(1, abs=0.02)
+    assert 1 / 16 < title < 1 / 2
