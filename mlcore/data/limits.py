@@ -37,7 +37,7 @@ def check_dense(rows: int, columns: int, file: str) -> None:
 def check_lines(text: bytes, file: str) -> None:
     """Refuse a text of too many rows before it is cut up. Headers and comments have some room."""
     codes, block = np.frombuffer(text, np.uint8), 1 << 18  # several times faster than bytes.count
-    lines = sum(np.count_nonzero(codes[at : at + block] == ord("\n")) for at in range(0, len(codes), block))
+    lines = sum(int(np.count_nonzero(codes[at : at + block] == ord("\n"))) for at in range(0, len(codes), block))
     if lines > LIMITS["rows"] + 1000:
         check("rows", lines, file)
 
