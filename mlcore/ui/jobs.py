@@ -195,7 +195,7 @@ def _failure(title: str, error: Exception | None) -> None:
 
 
 def _watch(title: str, job: Job, partial_view: Callable[[Any], object] | None, note: str = "") -> None:
-    @st.fragment(run_every=POLL_SECONDS * (4 if partial_view else 1))
+    @st.fragment(run_every=POLL_SECONDS * (2 if partial_view else 1))
     def poll() -> None:
         if job.done.is_set():
             st.rerun()
