@@ -1,5 +1,6 @@
 """The `labelweave` command. Heavy libraries load only once a command needs them."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ BAD_INPUT, INTERRUPTED = 1, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale's encoding may lack the letters of a label
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         from mlcore.cli import commands

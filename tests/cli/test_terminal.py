@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 from pathlib import Path
 
@@ -54,6 +55,13 @@ def test_outputs_are_checked_before_anything_is_read(capsys, words, message):
         Path(name).write_bytes(b"Reading this would fail with another message.")
     assert main(words.split()) == 1
     assert message in capsys.readouterr().err
+
+
+def test_letters_that_the_terminal_lacks_are_escaped(monkeypatch):
+    Path("a.csv").write_text("x,tags\n1.5,чай;rum\n2.5,rum\n0.5,чай\n", encoding="utf-8")
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["inspect", "a.csv"]) == 0
+    assert rb"2  \u0447\u0430\u0439" in out.buffer.getvalue()
 
 
 def test_content_may_come_in_pieces_and_a_failure_midway_writes_nothing(tmp_path):

@@ -66,6 +66,13 @@ def test_dates_that_nothing_settles_are_a_question_with_an_answer(schema):
     assert read_new_rows(rows, american).features["placed"][0].month == 1
 
 
+@pytest.mark.parametrize("cells", [[45292, 45292.75, 12], ["45292", "2024-01-01 18:00", "none"]])
+def test_a_spreadsheets_day_numbers_are_dates_in_a_column_of_dates(schema, cells):
+    placed = read_new_rows(NEW.assign(placed=cells), schema).features["placed"]
+    assert placed[:2].tolist() == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-01-01 18:00")]
+    assert pd.isna(placed[2])
+
+
 def test_one_column_keeps_its_punctuation_its_blank_rows_and_its_ids():
     schema = stored(ORDERS[["remark", "tags"]].to_csv(index=False))
     new = read_new_rows(sources("remark\nlate; again\n\nwet, torn | lost\n"), schema)

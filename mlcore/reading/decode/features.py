@@ -26,6 +26,8 @@ DATE = re.compile(
     rf"([0-9]{{4}}[/-][0-9]{{1,2}}[/-][0-9]{{1,2}}|{SHORT_DATE}|[0-9]{{1,2}}[ -]{_MONTH}[ -][0-9]{{2,4}}"
     rf"|{_MONTH} [0-9]{{1,2}},? [0-9]{{4}})([ T][0-9]{{1,2}}:[0-9:.+ APMZ-]*)?"
 )
+# A spreadsheet's count of days, from 1927 on. Shorter numbers may be years.
+SERIAL_DATE, SERIAL_ORIGIN = r"[0-9]{5}(\.[0-9]+)?", np.datetime64("1899-12-30", "s")
 NUMBER = Parsing()
 
 
@@ -111,6 +113,8 @@ def _dates(cells: pd.Series, day_first: bool) -> np.ndarray:
     worded[worded] = [bool(DATE.fullmatch(cell)) for cell in cells[worded]]
     dates[worded] = parse(cells[worded], format="mixed")
     dates[short] = parse(cells[short], format="mixed", dayfirst=day_first)
+    serial = cells.str.fullmatch(SERIAL_DATE).to_numpy()
+    dates[serial] = SERIAL_ORIGIN + (cells[serial].to_numpy(float) * 86_400).round().astype("timedelta64[s]")
     return dates
 
 
