@@ -12,6 +12,7 @@ TIMINGS = (
     "models",
     "reading",
     "cli",
+    "jobs",
     "scale",
     "pages",
     "chain_steps",
