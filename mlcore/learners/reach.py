@@ -45,17 +45,18 @@ class Reach:
 
     def trust(self, X: Any) -> np.ndarray:
         """For each row, 1 within or near the training rows' ranges, falling to 0 far outside them."""
+        (total, worst), low, high = np.zeros((2, X.shape[0])), self.low, self.high
         if sparse.issparse(X):
-            at_zero = np.clip(0, self.low, self.high) ** 2
-            outside = (X.data - np.clip(X.data, self.low[X.indices], self.high[X.indices])) ** 2
-            rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-            total = np.bincount(rows, outside - at_zero[X.indices], X.shape[0]) + at_zero.sum()
-            worst = np.zeros(X.shape[0], outside.dtype)
-            np.maximum.at(worst, rows, outside)
-        else:
-            total, worst = np.zeros((2, len(X)))
-            for block in row_blocks(X):
-                outside = (X[block] - np.clip(X[block], self.low, self.high)) ** 2
-                total[block], worst[block] = outside.sum(axis=1), outside.max(axis=1, initial=0)
+            # Where a feature's range leaves out 0, its empty cells count too, so those few are made dense.
+            is_full, gaps = (low > 0) | (high < 0), X.data - X.data.clip(low[X.indices], high[X.indices])
+            cells = np.flatnonzero((gaps != 0) & ~is_full[X.indices])
+            rows = np.searchsorted(X.indptr, cells, "right") - 1
+            np.add.at(total, rows, gaps[cells] ** 2)
+            np.maximum.at(worst, rows, gaps[cells] ** 2)
+            X, low, high = X[:, is_full].toarray(), low[is_full], high[is_full]
+        for block in row_blocks(X):
+            outside = (X[block] - np.clip(X[block], low, high)) ** 2
+            total[block] += outside.sum(axis=1)
+            worst[block] = np.maximum(worst[block], outside.max(axis=1, initial=0))
         distance = np.sqrt(np.maximum(total - worst, 0) + STRAY_WEIGHT**2 * worst)
         return np.interp(distance / self.radius, (TRUSTED, UNTRUSTED), (1, 0))

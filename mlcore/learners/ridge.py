@@ -5,6 +5,7 @@ The intercept is unpenalised and inside the hat matrix H. A group g left out has
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from mlcore.data.errors import TooLarge
 from mlcore.evaluation.folds import group_codes
 from mlcore.learners.linalg import best_storage, dense, inner_products, inverse_cholesky, squared_norms
 from mlcore.runtime.progress import step, track
+from mlcore.runtime.threads import thread_map
 
 MAX_SIDE = 10_000
 CHUNK_ROWS = 4096
+FULL_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,28 @@ class LinearModel:
 
     def predict(self, X: Any) -> np.ndarray:
         X = X.astype(self.weights.dtype, copy=False)  # or else the product would copy the weights
-        if not sparse.issparse(self.weights):
+        if not sparse.issparse(X):
             return X @ self.weights + self.intercept
         scores = np.empty((X.shape[0], len(self.intercept)), self.weights.dtype)
-        for start in track(range(0, X.shape[0], CHUNK_ROWS)):
-            scores[start : start + CHUNK_ROWS] = dense(X[start : start + CHUNK_ROWS] @ self.weights) + self.intercept
+
+        def fill(rows: slice) -> None:
+            scores[rows] = self._product(X[rows]) + self.intercept
+
+        thread_map(fill, [slice(start, start + CHUNK_ROWS) for start in range(0, X.shape[0], CHUNK_ROWS)])
         return scores
+
+    def _product(self, X: Any) -> np.ndarray:
+        if not sparse.issparse(self.weights):
+            return X @ self.weights
+        is_full, full, rest = self._split_weights
+        return X[:, is_full] @ full + dense(X @ rest)
+
+    @cached_property
+    def _split_weights(self) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+        """Common words have a weight for many labels, and those multiply far faster as an array."""
+        is_full = np.diff(self.weights.indptr) > FULL_SHARE * self.weights.shape[1]
+        rest = sparse.diags_array(~is_full, dtype=self.weights.dtype) @ self.weights
+        return np.flatnonzero(is_full), self.weights[is_full].toarray(), rest
 
 
 def fit_ridge(X: Any, Y: np.ndarray, alpha: float = 1.0, groups: Any = None, held_out: bool = True) -> Regression:

@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from mlcore.learners import kernel_ridge, linalg, ridge
 from mlcore.learners.kernel_ridge import fit_kernel_ridge
 from mlcore.learners.linalg import inverse_cholesky
-from mlcore.learners.ridge import fit_ridge
+from mlcore.learners.ridge import LinearModel, fit_ridge
 
 GROUPINGS = {"rows": np.arange(40), "groups": np.random.default_rng(0).permutation([0] * 18 + [*range(1, 12)] * 2)}
 
@@ -63,3 +63,14 @@ def test_inverse_cholesky_across_blocks(monkeypatch):
     monkeypatch.setattr(linalg, "LAPACK_BLOCK", 64)
     A = np.cov(np.random.default_rng(0).normal(size=(450, 900)))
     np.testing.assert_allclose(inverse_cholesky(A.copy()), np.linalg.inv(np.linalg.cholesky(A)), atol=1e-10)
+
+
+@pytest.mark.parametrize("filled", [0.02, 1, np.linspace(0, 1, 60)[:, None]])
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_a_linear_model_scores_alike_however_its_weights_and_rows_are_stored(monkeypatch, filled, store):
+    monkeypatch.setattr("mlcore.learners.ridge.CHUNK_ROWS", 16)
+    rng = np.random.default_rng(0)
+    X, weights = rng.poisson(0.2, (50, 60)).astype(float), rng.normal(size=(60, 30)) * (rng.random((60, 30)) < filled)
+    model = LinearModel(store(weights), np.arange(30.0))
+    for rows in (X, sparse.csr_array(X)):
+        np.testing.assert_allclose(model.predict(rows), X @ weights + np.arange(30), atol=1e-12)
