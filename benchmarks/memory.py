@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import in_fresh_process, load, print_table
+from benchmarks.learner_tasks import generated_texts
 from benchmarks.scale import generated, sparse_labels
 from mlcore import Dataset
 from mlcore.cli import main
@@ -28,9 +29,12 @@ def texts(rows: int, labels: int) -> Dataset:
     """Eight words a row."""
     words = np.random.default_rng(0).zipf(1.3, (8, rows)) % 30_000
     columns = ["w" + pd.Series(each).astype(str) for each in words]
-    table = columns[0].str.cat(columns[1:], sep=" ").to_frame("text")
-    names, kinds = pd.RangeIndex(rows).astype(str), {"text": ColumnKind(name="text")}
-    return Dataset("texts", table, Labels.of(sparse_labels(rows, labels)), names, kinds=kinds)
+    return of_texts(columns[0].str.cat(columns[1:], sep=" ").to_frame("text"), sparse_labels(rows, labels))
+
+
+def of_texts(table: pd.DataFrame, Y: Any) -> Dataset:
+    names, kinds = pd.RangeIndex(len(table)).astype(str), {"text": ColumnKind(name="text")}
+    return Dataset("texts", table, Labels.of(Y), names, kinds=kinds)
 
 
 DATASETS = {
@@ -38,6 +42,7 @@ DATASETS = {
     "50,000 × 50 numbers, 100 labels": lambda: generated(50_000, 50, 100),
     "bibtex": lambda: load("multilabel/bibtex"),
     "20,000 texts, 50 labels": lambda: texts(20_000, 50),
+    "80,000 longer texts, 10 labels": lambda: of_texts(*generated_texts(80_000, 10)),
     "2,000,000 texts, 400 labels": lambda: texts(2_000_000, 400),
 }
 

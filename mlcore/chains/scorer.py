@@ -183,11 +183,10 @@ class OrderScorer:
             rows = np.flatnonzero(labelled)
             groups = None if self._groups is None else self._groups[rows]
             return [(rows[a], rows[b]) for a, b in fold_splits(self._labels.select(rows), int(cv), groups, seed)]
-        positions, pairs = (
-            np.arange(len(labelled)),
-            check_cv(cv).split(self._X, self._labels.on.toarray(), self._groups),
-        )
-        return [(positions[train][labelled[train]], positions[test]) for train, test in pairs]
+        if cv is None or hasattr(cv, "split"):  # only a splitter needs the labels as an array
+            cv = check_cv(cv).split(self._X, self._labels.on.toarray(), self._groups)
+        positions = np.arange(len(labelled))
+        return [(positions[train][labelled[train]], positions[test]) for train, test in cv]
 
     def _features(self, split: Split) -> list[Any]:
         parts = [_safe_indexing(self._X, rows) for rows in split]

@@ -21,6 +21,13 @@ MOST_ROWS_FOR_RARE_WORDS = 20_000
 LENGTHS = np.sqrt(np.array([0.35, 0.25, 0.4], np.float32))
 # A name or a short title is often all new words, and no less usual for it.
 FAMILIAR_SHARE, FEWEST_TO_JUDGE = 0.25, 4
+BYTES_PER_WORD, TERMS_PER_WORD, TERMS_PER_WORD_WITH_GRAMS = 7, 2, 10
+
+
+def expected_terms(text_bytes: float, n_labels: int) -> float:
+    """Roughly the most values that `TfIdf` stores for this much text, or for any part of it."""
+    words, most_for_grams = text_bytes / BYTES_PER_WORD, MOST_WORK_FOR_GRAMS / max(n_labels, LEAST_LABELS)
+    return max(TERMS_PER_WORD * words, TERMS_PER_WORD_WITH_GRAMS * min(words, most_for_grams))
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,17 @@ from mlcore.analysis.work import Work
 from mlcore.data.dataset import Dataset
 from mlcore.data.errors import TooLarge
 from mlcore.data.source import Source
+from mlcore.features.text import expected_terms
 from mlcore.runtime.memory import budget
 from mlcore.runtime.phrases import size_in_words
 
 # Rules of thumb, meant to err high. `python -m benchmarks.memory` sets them beside measured peaks.
 BASE_BYTES = 20_000_000
 BYTES_PER_LABEL_CELL = 100
-COPIES_OF_FEATURES = 6
+COPIES_OF_FEATURES, COPIES_WHILE_ENCODING = 6, 4
 BYTES_PER_PAIR_OF_ROWS, MOST_PAIRED_ROWS = 32, 4000
 COPIES_OF_FILE = 8
+EMBEDDING_LENGTH = 768
 LEAST_SAMPLE = 100
 
 
@@ -45,12 +47,21 @@ def dataset_bytes(dataset: Dataset) -> int:
 
 def fitting_bytes(dataset: Dataset, rows: int) -> int:
     """The peak of fitting and scoring models on this many of a dataset's rows."""
-    features = _feature_bytes(dataset) * rows // max(dataset.n_rows, 1)
     return (
         BYTES_PER_LABEL_CELL * rows * len(dataset.labels.names)
-        + COPIES_OF_FEATURES * features
+        + COPIES_OF_FEATURES * encoded_bytes(dataset, rows)
         + BYTES_PER_PAIR_OF_ROWS * min(rows, MOST_PAIRED_ROWS) ** 2
     )
+
+
+def encoded_bytes(dataset: Dataset, rows: int) -> int:
+    """What this many of a dataset's rows hold as numbers. A text grows many times over."""
+    share, values = rows / max(dataset.n_rows, 1), 0.0
+    for name, kind in dataset.kinds.items():
+        if kind.name == "text":
+            values += expected_terms(share * dataset.table[name].array.nbytes, len(dataset.labels.names))
+            values += rows * EMBEDDING_LENGTH * bool(kind.language_model)
+    return int(share * _feature_bytes(dataset) + 8 * values)
 
 
 def _checked_fit(problem: Problem) -> int:

@@ -1,7 +1,9 @@
+import tracemalloc
 from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.metrics import jaccard_score
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
@@ -104,3 +106,14 @@ def test_search_beats_most_orders_and_keeps_fixed_labels():
     start = list(range(len(scorer.names)))[::-1]
     found = search_order(scorer.folds[0].training, start, fixed={start[0], start[3]})
     assert (found[0], found[3], sorted(found)) == (start[0], start[3], sorted(start))
+
+
+def test_folds_of_a_few_rows_take_no_memory_for_the_labels_of_all_others():
+    rng, rows, labels = np.random.default_rng(0), 100_000, 400
+    Y = sparse.csr_array((np.ones(rows, bool), (np.arange(rows), np.arange(rows) % labels)))
+    X, split = rng.normal(size=(rows, 2)), (np.arange(100), np.arange(100, 120))
+    tracemalloc.start()
+    OrderScorer(X, Y, "ridge", cv=[split], chained=[0, 1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < rows * labels / 2

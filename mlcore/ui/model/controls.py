@@ -6,7 +6,7 @@ from mlcore.analysis.model.leaderboard import Contest, contest_of
 from mlcore.analysis.model.methods import Model
 from mlcore.data.errors import DataError
 from mlcore.ui import page, state, widgets
-from mlcore.workspace.estimates import BASE_BYTES, fitting_bytes
+from mlcore.workspace.estimates import BASE_BYTES, COPIES_WHILE_ENCODING, encoded_bytes, fitting_bytes
 
 WINNER = ""
 # These are in papers to be beaten, so the menu leaves them to the command line.
@@ -22,8 +22,10 @@ def contest() -> Contest:
 
 
 def memory_for(contest: Contest) -> int:
-    """A contest trains on its live rows alone, which may be a sample."""
-    return BASE_BYTES + fitting_bytes(contest.problem.dataset, len(contest.problem.live))
+    """A contest encodes every labelled row, but trains on its live rows alone, which may be a sample."""
+    problem = contest.problem
+    encoding = COPIES_WHILE_ENCODING * encoded_bytes(problem.dataset, len(problem.live) + len(problem.held_back))
+    return BASE_BYTES + max(encoding, fitting_bytes(problem.dataset, len(problem.live)) + encoding // 2)
 
 
 def model_choice(offered: dict[str, Model]) -> None:
