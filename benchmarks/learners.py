@@ -131,7 +131,7 @@ def large(names: list[str]) -> Rows:
         score = flat_score(Y[rows:].toarray(), on, "micro_f1")
         work = f"predict, {rows:,} texts, {labels:,} tags"
         yield {"Work": work, **_columns(cost), "Micro-F1": score, "Tags given": int(on.any(axis=0).sum())}
-    X = np.random.default_rng(0).standard_normal((5000, 20_000), np.float32)
+    X = np.random.default_rng(0).standard_normal((5000, 20_000))
     table = pd.DataFrame(X).add_prefix("x").join(pd.DataFrame(X[:, :10] + X[:, 10:20] > 1).add_prefix("label_"))
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "wide.parquet"))

@@ -1,8 +1,6 @@
-"""Estimated against measured memory: `python -m benchmarks.memory [pages] [refusal] [run]`. Linux only."""
+"""Estimated against measured memory: `python -m benchmarks.memory [pages] [refusal]`. Linux only."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,6 @@ from benchmarks.common import in_fresh_process, load, print_table
 from benchmarks.learner_tasks import generated_texts
 from benchmarks.scale import generated, sparse_labels
 from mlcore import Dataset
-from mlcore.cli import main
 from mlcore.data.kinds import ColumnKind
 from mlcore.data.labels import Labels
 from mlcore.runtime.queue import JobQueue
@@ -87,17 +84,7 @@ def refusal() -> Iterator[dict[str, Any]]:
     yield in_fresh_process(open_measured, list(DATASETS)[-1], "compare_orders")[0]
 
 
-def run() -> Iterator[dict[str, Any]]:
-    with tempfile.TemporaryDirectory() as folder:
-        wide, file = generated(5000, 20_000, 10), os.path.join(folder, "wide.parquet")
-        labels = wide.Y.astype(int).add_prefix("label ")
-        wide.table.join(labels).to_parquet(file)
-        del wide
-        code, peak = in_fresh_process(main, ["run", file, "--out", folder, "--labels", *labels])
-        yield {"Command": "run, on 5,000 × 20,000 numbers", "Exit code": code, "Peak MB": peak}
-
-
 if __name__ == "__main__":
-    parts = {"pages": pages, "refusal": refusal, "run": run}
+    parts = {"pages": pages, "refusal": refusal}
     for part in sys.argv[1:] or parts:
         print_table(part.capitalize(), parts[part]())

@@ -29,7 +29,8 @@ RESULT = """() => {
     // Chain order's finding is inside the component that draws the chains.
     const chains = main.querySelector('.st-key-chains [data-testid="stBidiComponentIsolated"]')?.shadowRoot;
     const finding = main.querySelector('.lw-finding') || chains?.querySelector('.finding p');
-    return finding && main.querySelector(drawn) || main.querySelector('.lw-error');
+    const estimate = main.textContent.includes('First estimate');
+    return (finding || estimate) && main.querySelector(drawn) || main.querySelector('.lw-error');
 }"""
 # From the key press or the release of the mouse to the frame after the watched element is redrawn.
 STOPWATCH = """watched => { window.redrawn = new Promise(resolve => {

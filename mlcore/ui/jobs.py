@@ -200,9 +200,11 @@ def _watch(title: str, job: Job, partial_view: Callable[[Any], object] | None, n
         if job.done.is_set():
             st.rerun()
         doing = job.monitor.text if job.started else "waiting for its turn and its share of memory"
-        words = f"{title}: {text.literal(doing)}" if doing else f"{title}…"
+        words = f"{title}: {doing}…" if doing else f"{title}…"
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(min(job.monitor.fraction, 1.0), f"{words} {note}".strip())
+            with st.container(gap="xxsmall"):
+                text.caption(f"{words} {note}".strip())
+                st.progress(min(job.monitor.fraction, 1.0))
             if st.button("Cancel", key=f"cancel:{title}"):
                 _tab().cancel(title, job.key)
                 st.rerun()

@@ -192,7 +192,7 @@ def test_a_job_survives_a_page_switch_and_can_be_cancelled(page):
     page.get_by_text("With the paper's baselines").click()
     settle(page)
     page.get_by_role("button", name="Score with this learner").click()
-    expect(page.get_by_test_id("stProgress")).to_contain_text("Refitting")
+    expect(page.locator(".lw-caption", has_text="Refitting")).to_be_visible()
     go_to(page, "Co-occurrence")
     page.get_by_role("link", name="Compare orders").click()
     page.get_by_role("button", name="Cancel").click()

@@ -62,7 +62,7 @@ def test_the_last_result_stays_in_its_place_and_is_marked_until_the_next_is_ther
     finding, below = page.locator(".lw-finding"), page.get_by_text("In force")
     place = below.bounding_box()
     press(page, "Other seed")
-    expect(page.get_by_test_id("stProgress")).to_contain_text("still shows the last result")
+    expect(page.get_by_text("still shows the last result")).to_be_in_viewport()
     expect(page.get_by_test_id("stProgress")).to_be_in_viewport()
     expect(finding).to_have_css("opacity", "0.6")
     assert (finding.inner_text(), below.bounding_box()) == ("The result of seed 0.", place)
