@@ -2,7 +2,7 @@
 
 `--quick` times one case of each set, in under two minutes. `--peer FOLDER` keeps cleanlab's results between runs.
 `--rows` compares labelling rows in the queue's order with labelling them at random.
-`--keys` times the page in Chromium.
+`--tags` checks the chances on short texts with hundreds of tags. `--keys` times the page in Chromium.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.stats import gmean
 
 from benchmarks.cleaning_data import SETS, cleanlab_search, cleanlab_suspicion, matrices, planted
-from benchmarks.common import print_table
+from benchmarks.common import load, print_table
 from mlcore.analysis.cleaning.audit import uncertainty
 from mlcore.evaluation.calibration import fit_calibration
 from mlcore.evaluation.metrics import flat_score, pooled_average_precision
@@ -78,6 +78,21 @@ def against_cleanlab(folder: Path | None, quick: bool) -> None:
         print_table(f"Average precision with {title}", pd.concat([rows, pd.DataFrame([means])]))
 
 
+def on_many_tags() -> None:
+    dataset = load("text/cooking")
+    Y = dataset.labels.dense()
+    noisy = planted(Y, "flips", 0.05)
+    chances, wrong = label_errors(dataset.X, noisy), noisy != Y
+    doubted = (noisy == 1) & (chances > 0.5)
+    row = {
+        "Average precision": pooled_average_precision(wrong, chances),
+        "Expected ÷ planted": float(chances.sum() / wrong.sum()),
+        "Mean chance of the 1s above 0.5": float(chances[doubted].mean()),
+        "Planted share of them": float(wrong[doubted].mean()),
+    }
+    print_table("cooking, with 5% of the 1s dropped and as many added", [row])
+
+
 def after_labelling(name: str, seed: int) -> dict[str, float]:
     """Micro-F1 on test rows, once more rows are labelled in each order."""
     X, Y = matrices(name)
@@ -118,11 +133,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--rows", action="store_true")
+    parser.add_argument("--tags", action="store_true")
     parser.add_argument("--keys", action="store_true")
     parser.add_argument("--peer", type=Path)
     arguments = parser.parse_args()
     if arguments.keys:
         key_to_next_entry()
+    elif arguments.tags:
+        on_many_tags()
     elif arguments.rows:
         against_random_order()
     else:

@@ -13,6 +13,7 @@ FOLDS = 8
 MOST_TELLERS = 600  # the commonest labels, which are the ones allowed to tell on others
 BLOCK_CELLS = 500_000
 SMALL_SCORE = 0.05  # scores count by their differences below this, and by their ratios above it
+TURNING_TERMS = 2  # the last ones, which let the chance stop falling where a score is below 0
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,11 @@ class CellEvidence:
         scores, Y = self.scores[rows], self.Y[rows]
         conditional, likely = scores + self.by_surprise[rows], scores.clip(0, 1)
         on = np.where(np.isnan(Y), likely, Y)
-        others_on = _without_own(on)
+        others_on, damped = _without_own(on), [np.arcsinh(each / SMALL_SCORE) for each in (conditional, scores)]
         return [
             conditional,
-            np.arcsinh(conditional / SMALL_SCORE),
             scores,
-            np.arcsinh(scores / SMALL_SCORE),
+            *damped,
             np.arcsinh(self.by_presence[rows] / np.sqrt(self.rates * (1 - self.rates))),
             np.broadcast_to(logit(self.rates), Y.shape),
             # Rows tend to have a usual number of labels, so a cell competes with those that are on or could be.
@@ -69,6 +69,7 @@ class CellEvidence:
             np.log1p(others_on),
             np.log(SMALL_SCORE + _without_own(likely * on)),
             np.log(SMALL_SCORE + _without_own(likely**2 * (1 - on))),
+            *(np.minimum(each, 0) for each in damped),
         ]
 
 

@@ -11,7 +11,7 @@ from mlcore.evaluation.folds import group_codes
 from mlcore.features.scaling import Preprocess
 from mlcore.incomplete.base import MAX_CELLS, recorded_only_where_on
 from mlcore.incomplete.evidence import CellEvidence
-from mlcore.incomplete.noise import fit_noise
+from mlcore.incomplete.noise import error_chances
 from mlcore.incomplete.tuning import known_rate
 from mlcore.learners.catalogue import MOST_KERNEL_LABELS, WIDE_COLUMNS, fit_learner
 from mlcore.learners.estimator import check_same_rows
@@ -78,7 +78,7 @@ def errors_from_scores(Y: np.ndarray, scores: np.ndarray, groups: np.ndarray | N
                 Y[:, varies].astype(np.float32), scores[:, varies].astype(np.float32), groups, rng
             )
         with step(0.5, 1, "Estimating how often labels err"):
-            errors[:, varies] = fit_noise(evidence, rng).errors(evidence)
+            errors[:, varies] = error_chances(evidence, rng)
     return errors
 
 

@@ -2,6 +2,9 @@
 
 A cell is truly on with the chance p = σ(weights · terms). It is recorded as on with the chance
 p (1 − forgotten) + (1 − p) added. Cells that are all but certain show those two rates, by how often they disagree.
+
+A 1 with a very low score is either wrong, or right with no trace in its features, as is common for the tags of short
+texts. The data can hardly tell which. So a model is fitted for each view, and their chances are blended.
 """
 
 from dataclasses import dataclass
@@ -11,8 +14,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from mlcore.incomplete.evidence import CellEvidence
+from mlcore.incomplete.evidence import TURNING_TERMS, CellEvidence
 from mlcore.runtime.progress import checkpoint
+from mlcore.runtime.threads import thread_map
 
 # The share of true 1s that are forgotten; the wrong 1s per 1; and the share of those that fall on any label alike,
 # not on each label in proportion to its 1s.
@@ -26,6 +30,7 @@ USUAL_SLOPE = 6.0  # the log-odds per unit of conditional mean
 SAMPLED_CELLS = 40_000  # of the 0s, and as many again of the 1s
 LEAST_INTEREST = 2**-7  # a 0 is sampled in proportion to its score plus this
 MOST_STEPS = 60
+EVEN_GAIN = 0.1  # the log-likelihood per 1 by which the turning model must lead to count as much as the other
 
 
 @dataclass(frozen=True)
@@ -36,24 +41,32 @@ class NoiseModel:
     forgotten: float
     added: np.ndarray
 
-    def errors(self, evidence: CellEvidence) -> np.ndarray:
+    def errors(self, Y: np.ndarray, terms: list[np.ndarray]) -> np.ndarray:
         """By Bayes' rule, the chance that each 1 is truly off, and that each 0 or blank is truly on."""
-        result, weights = np.empty(evidence.Y.shape, np.float32), self.weights.T.astype(np.float32)
+        *slopes, intercept = self.weights.T.astype(np.float32)
         if_on, if_off = np.log((1 - self.forgotten) / self.added), np.log(self.forgotten / (1 - self.added))
-        for rows, terms in evidence.terms():
-            checkpoint()
-            Y, log_odds = evidence.Y[rows], sum(map(np.multiply, terms, weights), weights[-1])
-            result[rows] = expit(np.where(Y == 1, -log_odds - if_on, log_odds + np.where(Y == 0, if_off, 0)))
-        return result
+        log_odds = sum(map(np.multiply, terms, slopes), intercept)
+        return np.asarray(expit(np.where(Y == 1, -log_odds - if_on, log_odds + np.where(Y == 0, if_off, 0))))
 
 
-def fit_noise(evidence: CellEvidence, rng: np.random.Generator) -> NoiseModel:
-    """The most probable weights and rates."""
-    terms, labels, on, counts = _sampled_cells(evidence, rng)
-    posterior = _Posterior(terms, labels, on, counts, evidence.rates.astype(float))
-    options = {"maxiter": MOST_STEPS, "ftol": 1e-6}
-    best = minimize(posterior.cost, np.zeros(len(posterior.units)), jac=True, method="L-BFGS-B", options=options)
-    return posterior.model(best.x)
+def error_chances(evidence: CellEvidence, rng: np.random.Generator) -> np.ndarray:
+    """A blend of the errors under the most probable models without the turning terms and with them."""
+    sampled, labels, on, counts = _sampled_cells(evidence, rng)
+
+    def fitted(terms: np.ndarray) -> tuple[NoiseModel, float]:
+        posterior = _Posterior(terms, labels, on, counts, evidence.rates.astype(float))
+        options = {"maxiter": MOST_STEPS, "ftol": 1e-6}
+        best = minimize(posterior.cost, np.zeros(len(posterior.units)), jac=True, method="L-BFGS-B", options=options)
+        return posterior.model(best.x), best.fun / (evidence.Y == 1).sum()
+
+    (falling, cost), (turning, lower_cost) = thread_map(fitted, (sampled[:, :-TURNING_TERMS], sampled))
+    gain, result = max(cost - lower_cost, 0), np.empty(evidence.Y.shape, np.float32)
+    share = gain / (gain + EVEN_GAIN)
+    for rows, terms in evidence.terms():
+        checkpoint()
+        Y = evidence.Y[rows]
+        result[rows] = (1 - share) * falling.errors(Y, terms) + share * turning.errors(Y, terms)
+    return result
 
 
 class _Posterior:

@@ -61,6 +61,16 @@ def test_labels_that_nothing_predicts_are_not_accused(grouped):
     assert accused <= 8
 
 
+def test_right_tags_that_left_no_trace_in_the_text_are_not_called_all_but_certainly_wrong():
+    # As with short texts, a tag's score is noisy in the rows of its topic, where it is often on for no shown reason.
+    rng, shape = np.random.default_rng(0), (3000, 60)
+    named, in_topic = rng.random(shape) < 0.015, rng.random(shape) < 0.08
+    Y = named | (in_topic & (rng.random(shape) < 0.05))
+    scores = np.where(named, 0.6, 0) + rng.normal(size=shape) * np.where(in_topic | named, 0.06, 0.003)
+    said = errors_from_scores(Y.astype(np.float32), scores, None, 0)[Y & ~named]
+    assert said.mean() < 0.4 and (said > 0.9).mean() < 0.02
+
+
 def test_ones_and_blanks_alone_are_enough_to_rank_the_blanks():
     kept = (TRUTH == 1) & (np.random.default_rng(0).random(TRUTH.shape) < 0.8)
     said = label_errors(X, np.where(kept, 1, np.nan))
