@@ -46,6 +46,12 @@ class CellEvidence:
         """Each cell's mean, given the features and the rest of its row."""
         return self.scores + self.by_surprise
 
+    @property
+    def unexplained(self) -> float:
+        """The share of the known cells' variance that their conditional means leave, from 0 to 1."""
+        left, whole = (np.nansum((self.Y - means) ** 2) for means in (self.conditional.clip(0, 1), self.rates))
+        return min(float(left / whole), 1)
+
     def terms(self) -> Iterator[tuple[slice, list[np.ndarray]]]:
         """For each block of rows, the terms of the cells' log-odds. The first is the conditional mean."""
         height = max(BLOCK_CELLS // self.Y.shape[1], 1)

@@ -31,6 +31,9 @@ SAMPLED_CELLS = 40_000  # of the 0s, and as many again of the 1s
 LEAST_INTEREST = 2**-7  # a 0 is sampled in proportion to its score plus this
 MOST_STEPS = 60
 EVEN_GAIN = 0.1  # the log-likelihood per 1 by which the turning model must lead to count as much as the other
+# Where little can be predicted, little speaks against a 1. It keeps this share of its label's odds, times the share of
+# the variance that is unexplained to this power.
+MOST_TRACELESS, TRACELESS_POWER = 0.2, 8
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,17 @@ class NoiseModel:
     forgotten: float
     added: np.ndarray
 
-    def errors(self, Y: np.ndarray, terms: list[np.ndarray]) -> np.ndarray:
-        """By Bayes' rule, the chance that each 1 is truly off, and that each 0 or blank is truly on."""
+    def errors(self, Y: np.ndarray, terms: list[np.ndarray], least: np.ndarray) -> np.ndarray:
+        """By Bayes' rule, the chance that each 1 is truly off, and that each 0 or blank is truly on.
+
+        least: for each label, the log-odds that a 1 keeps whatever speaks against it.
+        """
         *slopes, intercept = self.weights.T.astype(np.float32)
         if_on, if_off = np.log((1 - self.forgotten) / self.added), np.log(self.forgotten / (1 - self.added))
         log_odds = sum(map(np.multiply, terms, slopes), intercept)
-        return np.asarray(expit(np.where(Y == 1, -log_odds - if_on, log_odds + np.where(Y == 0, if_off, 0))))
+        log_odds, on = log_odds + np.where(Y == 0, if_off, 0), np.nonzero(Y == 1)
+        log_odds[on] = -np.logaddexp(log_odds[on], least[on[1]]) - if_on[on[1]]
+        return np.asarray(expit(log_odds))
 
 
 def error_chances(evidence: CellEvidence, rng: np.random.Generator) -> np.ndarray:
@@ -62,10 +70,11 @@ def error_chances(evidence: CellEvidence, rng: np.random.Generator) -> np.ndarra
     (falling, cost), (turning, lower_cost) = thread_map(fitted, (sampled[:, :-TURNING_TERMS], sampled))
     gain, result = max(cost - lower_cost, 0), np.empty(evidence.Y.shape, np.float32)
     share = gain / (gain + EVEN_GAIN)
+    least = logit(evidence.rates) + np.log(MOST_TRACELESS) + TRACELESS_POWER * np.log(max(evidence.unexplained, 1e-6))
     for rows, terms in evidence.terms():
         checkpoint()
         Y = evidence.Y[rows]
-        result[rows] = (1 - share) * falling.errors(Y, terms) + share * turning.errors(Y, terms)
+        result[rows] = (1 - share) * falling.errors(Y, terms, least) + share * turning.errors(Y, terms, least)
     return result
 
 

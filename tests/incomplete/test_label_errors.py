@@ -71,6 +71,14 @@ def test_right_tags_that_left_no_trace_in_the_text_are_not_called_all_but_certai
     assert said.mean() < 0.4 and (said > 0.9).mean() < 0.02
 
 
+def test_where_the_scores_explain_little_no_one_is_called_all_but_certainly_wrong():
+    rng, shape = np.random.default_rng(0), (700, 100)
+    named = rng.random(shape) < 0.05
+    Y = np.where(named, rng.random(shape) < 0.15, rng.random(shape) < 0.0005)
+    scores = np.where(named, 0.15, 0) + 0.02 * rng.normal(size=shape)
+    assert errors_from_scores(Y.astype(np.float32), scores, None, 0)[Y].max() < 0.7
+
+
 def test_ones_and_blanks_alone_are_enough_to_rank_the_blanks():
     kept = (TRUTH == 1) & (np.random.default_rng(0).random(TRUTH.shape) < 0.8)
     said = label_errors(X, np.where(kept, 1, np.nan))
