@@ -5,14 +5,14 @@ Each kind of data is timed at a usual size and at ten times that, with as many n
 
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.common import in_fresh_process, print_table
+from benchmarks.common import in_fresh_process, print_table, timed
 from benchmarks.learner_tasks import generated_texts, tag_cells
 from benchmarks.learners import labelweave
 from benchmarks.pages import warm
@@ -38,9 +38,7 @@ KINDS = {"texts": (texts, 5000), "table": (table, 2000)}
 
 
 def seconds(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work(*args)
-    return time.perf_counter() - start, result
+    return timed(partial(work, *args), most=1)
 
 
 def in_library(old: Path, new: Path) -> dict[str, float]:

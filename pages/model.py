@@ -11,6 +11,7 @@ from mlcore.analysis.model.review import chosen_model, review
 from mlcore.figures.model.scores import leaderboard_chart
 from mlcore.ui import charts, jobs, page, state, text, widgets
 from mlcore.ui.model import controls, one_label, tabs
+from mlcore.workspace.estimates import contest_bytes
 
 page.begin("model")
 contest = controls.contest()
@@ -18,7 +19,7 @@ dataset, analysis = state.dataset(), state.analysis()
 problem, offered, needs = (
     whole_problem(dataset, analysis),
     offered_models(dataset, analysis),
-    controls.memory_for(contest),
+    contest_bytes(contest.problem),
 )
 
 

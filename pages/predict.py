@@ -12,6 +12,7 @@ from mlcore.ui import jobs, page, state, text, widgets
 from mlcore.ui.model import controls
 from mlcore.ui.model.download import model_file
 from mlcore.ui.predict import file, one_row
+from mlcore.workspace.estimates import contest_bytes
 
 page.begin("predict")
 contest = controls.contest()
@@ -25,7 +26,7 @@ with choice:
     controls.model_choice(offered)
 with st.container():
     model = offered.get(analysis.export.model or "")
-    model = model or jobs.compute("Choosing the model", winner, contest, needs=controls.memory_for(contest))
+    model = model or jobs.compute("Choosing the model", winner, contest, needs=contest_bytes(contest.problem))
     thresholds = analysis.model.thresholds
     final = model and jobs.compute("Training the model", final_labeller, model.problem, model.method, thresholds)
     quick, sample = stand_in(contest)

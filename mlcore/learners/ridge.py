@@ -13,13 +13,12 @@ from scipy import sparse
 
 from mlcore.data.errors import TooLarge
 from mlcore.evaluation.folds import group_codes
-from mlcore.learners.linalg import best_storage, dense, inner_products, inverse_cholesky, squared_norms
+from mlcore.learners.linalg import FULL_COLUMN, best_storage, dense, inner_products, inverse_cholesky, squared_norms
 from mlcore.runtime.progress import step, track
 from mlcore.runtime.threads import thread_map
 
 MAX_SIDE = 10_000
 CHUNK_ROWS = 4096
-FULL_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -56,13 +55,13 @@ class LinearModel:
     def _product(self, X: Any) -> np.ndarray:
         if not sparse.issparse(self.weights):
             return X @ self.weights
-        is_full, full, rest = self._split_weights
-        return X[:, is_full] @ full + dense(X @ rest)
+        columns, full, rest = self._split_weights
+        return X[:, columns] @ full + dense(X @ rest)
 
     @cached_property
     def _split_weights(self) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
         """Common words have a weight for many labels, and those multiply far faster as an array."""
-        is_full = np.diff(self.weights.indptr) > FULL_SHARE * self.weights.shape[1]
+        is_full = np.diff(self.weights.indptr) > FULL_COLUMN * self.weights.shape[1]
         rest = sparse.diags_array(~is_full, dtype=self.weights.dtype) @ self.weights
         return np.flatnonzero(is_full), self.weights[is_full].toarray(), rest
 

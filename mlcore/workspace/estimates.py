@@ -54,6 +54,12 @@ def fitting_bytes(dataset: Dataset, rows: int) -> int:
     )
 
 
+def contest_bytes(problem: Problem) -> int:
+    """The peak of comparing models, which encodes every labelled row but trains on the live ones alone."""
+    encoding = COPIES_WHILE_ENCODING * encoded_bytes(problem.dataset, len(problem.live) + len(problem.held_back))
+    return BASE_BYTES + max(encoding, fitting_bytes(problem.dataset, len(problem.live)) + encoding // 2)
+
+
 def encoded_bytes(dataset: Dataset, rows: int) -> int:
     """What this many of a dataset's rows hold as numbers. A text grows many times over."""
     share, values = rows / max(dataset.n_rows, 1), 0.0

@@ -6,7 +6,6 @@ from mlcore.analysis.model.leaderboard import Contest, contest_of
 from mlcore.analysis.model.methods import Model
 from mlcore.data.errors import DataError
 from mlcore.ui import page, state, widgets
-from mlcore.workspace.estimates import BASE_BYTES, COPIES_WHILE_ENCODING, encoded_bytes, fitting_bytes
 
 WINNER = ""
 # These are in papers to be beaten, so the menu leaves them to the command line.
@@ -19,13 +18,6 @@ def contest() -> Contest:
         return contest_of(state.dataset(), state.analysis())
     except DataError as error:
         page.does_not_fit(str(error), ["debian_text"])
-
-
-def memory_for(contest: Contest) -> int:
-    """A contest encodes every labelled row, but trains on its live rows alone, which may be a sample."""
-    problem = contest.problem
-    encoding = COPIES_WHILE_ENCODING * encoded_bytes(problem.dataset, len(problem.live) + len(problem.held_back))
-    return BASE_BYTES + max(encoding, fitting_bytes(problem.dataset, len(problem.live)) + encoding // 2)
 
 
 def model_choice(offered: dict[str, Model]) -> None:
